@@ -1,0 +1,1 @@
+lib_sources += files('arena.c', 'buffer.c', 'env.c', 'hash.c', 'sort.c', 'vec.c')
