@@ -6,6 +6,15 @@ project(
   default_options: ['c_std=c11', 'buildtype=release', 'optimization=2', 'warning_level=2'],
 )
 
+cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wmissing-prototypes', '-Wvla', language: 'c')
 
+public_include = include_directories('include')
+
 subdir('lib')
+subdir('tools')
+
+check = dependency('check', required: get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build()))
+if check.found()
+  subdir('tests')
+endif

@@ -1,0 +1,23 @@
+# Each name is a test program, built from NAME.c.
+test_programs = [
+  'base',
+  'libraries',
+]
+
+test_args = [
+  '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
+  '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
+]
+test_support = static_library(
+  'test-support',
+  'support/main.c',
+  'support/system.c',
+  c_args: test_args,
+  dependencies: [check, internals_dep],
+)
+test_dep = declare_dependency(link_with: test_support, compile_args: test_args, dependencies: [check, internals_dep])
+
+foreach name : test_programs
+  program = executable('test-' + name.underscorify(), name + '.c', dependencies: test_dep)
+  test(name, program, depends: [codegen_shared, codegen_static], timeout: 600)
+endforeach
