@@ -2,6 +2,10 @@ lib_include = include_directories('.')
 lib_sources = []
 
 subdir('base')
+subdir('obj')
+subdir('elf')
+subdir('jit')
+subdir('target/x86_64')
 
 lib_args = ['-DCG_VERSION="@0@"'.format(meson.project_version())]
 lib_dependencies = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]

@@ -1,0 +1,261 @@
+/* The file is the header, each section's bytes, the relocations, the symbols, one table of all names, and the section
+ * headers. Its size is known before the first byte is written, so nothing is copied twice. */
+#include "elf/elf.h"
+
+#include <elf.h>
+
+enum {
+    TABLE_ALIGNMENT = 8,
+    LARGEST_FILE_ALIGNMENT = 64, /* a linker copies sections, so their alignment in the file is only a courtesy */
+    STO_VARIANT_CALLING = 0x80,  /* the same on AArch64 and RISC-V */
+};
+
+typedef struct Writer {
+    const Image *image;
+    u8 *file;
+    Buffer names;
+    Vec(Elf64_Shdr) headers; /* image section N is number N + 1 */
+    Vec(Elf64_Sym) symbols;  /* so is its symbol, after the file's name */
+    u32 *symbol_numbers;     /* by image symbol; 0 for one that is left out */
+    u32 first_section_symbol, first_global;
+    u64 size;
+} Writer;
+
+static const struct {
+    u32 type, flags;
+} section_forms[SECTION_KIND_COUNT] = {
+    [SECTION_CODE] = {SHT_PROGBITS, SHF_EXECINSTR},
+    [SECTION_READ_ONLY] = {SHT_PROGBITS, 0},
+    [SECTION_RELRO] = {SHT_PROGBITS, SHF_WRITE},
+    [SECTION_DATA] = {SHT_PROGBITS, SHF_WRITE},
+    [SECTION_ZERO] = {SHT_NOBITS, SHF_WRITE},
+    [SECTION_THREAD_DATA] = {SHT_PROGBITS, SHF_WRITE | SHF_TLS},
+    [SECTION_THREAD_ZERO] = {SHT_NOBITS, SHF_WRITE | SHF_TLS},
+    [SECTION_CONSTRUCTORS] = {SHT_INIT_ARRAY, SHF_WRITE},
+    [SECTION_DESTRUCTORS] = {SHT_FINI_ARRAY, SHF_WRITE},
+    [SECTION_UNWIND] = {SHT_PROGBITS, 0},
+};
+
+static u32 add_name(Writer *writer, const char *prefix, Str name) {
+    u32 offset = (u32)writer->names.size;
+    buffer_text(&writer->names, prefix);
+    buffer_str(&writer->names, name);
+    buffer_byte(&writer->names, 0);
+    return offset;
+}
+
+/* Whether the section's symbol and an offset will do in place of the symbol. */
+static bool goes_by_section(const Image *image, const Relocation *relocation) {
+    if (image_symbol(image, relocation->symbol)->binding != BINDING_LABEL) return false;
+    RelocationKind kind = image->machine->classify(relocation->type);
+    return kind == RELOCATION_DIRECT || kind == RELOCATION_CALL;
+}
+
+static u8 symbol_type(const ImageSymbol *symbol) {
+    if (symbol->content == CONTENT_THREAD_LOCAL) return STT_TLS;
+    if (symbol->content == CONTENT_UNKNOWN || !(symbol->section || symbol->is_common)) return STT_NOTYPE;
+    if (symbol->content == CONTENT_DATA) return STT_OBJECT;
+    return symbol->binding == BINDING_LABEL ? STT_NOTYPE : STT_FUNC;
+}
+
+static void add_symbol(Writer *writer, ImageSymbolId id) {
+    const ImageSymbol *symbol = image_symbol(writer->image, id);
+    u8 binding = symbol->binding == BINDING_GLOBAL ? STB_GLOBAL
+                 : symbol->binding == BINDING_WEAK ? STB_WEAK
+                                                   : STB_LOCAL;
+    Elf64_Sym entry = {
+        .st_name = add_name(writer, symbol->binding == BINDING_LABEL ? ".L" : "", symbol->name),
+        .st_info = ELF64_ST_INFO(binding, symbol_type(symbol)),
+        .st_other = symbol->exposure | (symbol->has_variant_calling ? STO_VARIANT_CALLING : 0),
+        .st_shndx = symbol->is_common ? SHN_COMMON : SHN_UNDEF,
+        .st_value = symbol->offset,
+        .st_size = symbol->size,
+    };
+    if (symbol->section) entry.st_shndx = (u16)(symbol->section->index + 1);
+    writer->symbol_numbers[id] = writer->symbols.count;
+    vec_push(writer->image->arena, &writer->symbols, entry);
+}
+
+static void add_local_symbols(Writer *writer) {
+    const Image *image = writer->image;
+    if (image->source_name.length) {
+        u32 name = add_name(writer, "", image->source_name);
+        vec_push(image->arena, &writer->symbols,
+                 (Elf64_Sym){.st_name = name, .st_info = STT_FILE, .st_shndx = SHN_ABS});
+    }
+    writer->first_section_symbol = writer->symbols.count;
+    for (u32 i = 0; i < image->sections.count; i++)
+        vec_push(image->arena, &writer->symbols, (Elf64_Sym){.st_info = STT_SECTION, .st_shndx = (u16)(i + 1)});
+    for (ImageSymbolId id = 1; id < image->symbols.count; id++)
+        if (image_symbol(image, id)->binding == BINDING_LOCAL && image_symbol(image, id)->section)
+            add_symbol(writer, id);
+    vec_each (section, &image->sections)
+        vec_each (relocation, &(*section)->relocations) {
+            ImageSymbolId id = relocation->symbol;
+            bool is_missing = image_symbol(image, id)->binding == BINDING_LABEL && !writer->symbol_numbers[id];
+            if (is_missing && !goes_by_section(image, relocation)) add_symbol(writer, id);
+        }
+}
+
+static void add_symbols(Writer *writer) {
+    const Image *image = writer->image;
+    writer->symbol_numbers = arena_zeroed(image->arena, u32, image->symbols.count);
+    vec_extend_to(image->arena, &writer->symbols, 1);
+    add_local_symbols(writer);
+    writer->first_global = writer->symbols.count;
+    for (ImageSymbolId id = 1; id < image->symbols.count; id++) {
+        const ImageSymbol *symbol = image_symbol(image, id);
+        if (symbol->binding < BINDING_LOCAL && (symbol->section || symbol->is_common || symbol->is_referenced))
+            add_symbol(writer, id);
+    }
+}
+
+/* Gives the section its place in the file. */
+static void add_header(Writer *writer, Elf64_Shdr header) {
+    header.sh_offset = align_up(writer->size, MIN(header.sh_addralign, (u64)LARGEST_FILE_ALIGNMENT));
+    if (header.sh_type != SHT_NOBITS) writer->size = header.sh_offset + header.sh_size;
+    vec_push(writer->image->arena, &writer->headers, header);
+}
+
+static Elf64_Shdr table_header(u32 name, u32 type, u64 count, u64 entry_size, u32 link, u32 info) {
+    return (Elf64_Shdr){name, type, .sh_size = count * entry_size, link, info, TABLE_ALIGNMENT, entry_size};
+}
+
+/* After the image's sections come the symbols, the relocations, the note on the stack, and last the names. */
+static void add_headers(Writer *writer) {
+    const Image *image = writer->image;
+    vec_extend_to(image->arena, &writer->headers, 1);
+    vec_each (item, &image->sections) {
+        const Section *section = *item;
+        add_header(writer, (Elf64_Shdr){.sh_name = add_name(writer, "", section->name),
+                                        .sh_type = section_forms[section->kind].type,
+                                        .sh_flags = SHF_ALLOC | section_forms[section->kind].flags,
+                                        .sh_size = section->size,
+                                        .sh_addralign = section->alignment});
+    }
+    u32 symbol_table = writer->headers.count;
+    add_header(writer, table_header(add_name(writer, "", STR(".symtab")), SHT_SYMTAB, writer->symbols.count,
+                                    sizeof(Elf64_Sym), 0, writer->first_global));
+    vec_each (item, &image->sections) {
+        const Section *section = *item;
+        if (!section->relocations.count) continue;
+        add_header(writer, table_header(add_name(writer, ".rela", section->name), SHT_RELA, section->relocations.count,
+                                        sizeof(Elf64_Rela), symbol_table, section->index + 1));
+        vec_last(&writer->headers).sh_flags = SHF_INFO_LINK;
+    }
+    add_header(writer, (Elf64_Shdr){add_name(writer, "", STR(".note.GNU-stack")), SHT_PROGBITS, .sh_addralign = 1});
+    u32 name = add_name(writer, "", STR(".strtab"));
+    add_header(writer, (Elf64_Shdr){name, SHT_STRTAB, .sh_size = writer->names.size, .sh_addralign = 1});
+    writer->headers.items[symbol_table].sh_link = writer->headers.count - 1;
+    if (writer->headers.count >= SHN_LORESERVE)
+        env_fail(image->arena->env, STATUS_UNSUPPORTED, NOWHERE, "the object would have more than %u sections",
+                 SHN_LORESERVE - 1);
+}
+
+/* A position in the file that moves on as fields are written. */
+typedef struct Cursor {
+    u8 *at;
+    bool big_endian;
+} Cursor;
+
+static Cursor cursor_at(const Writer *writer, u64 offset) {
+    return (Cursor){writer->file + offset, writer->image->machine->big_endian};
+}
+
+static inline void put(Cursor *cursor, u64 value, u32 size) {
+    if (cursor->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+        store_integer(cursor->at, value, size, cursor->big_endian);
+    else
+        memcpy(cursor->at, (const u8 *)&value + (cursor->big_endian ? sizeof value - size : 0), size);
+    cursor->at += size;
+}
+
+#define PUT(cursor, field) put(cursor, field, sizeof(field))
+
+static void write_relocations(const Writer *writer, Cursor cursor, const Section *section) {
+    vec_each (relocation, &section->relocations) {
+        u64 number = writer->symbol_numbers[relocation->symbol], addend = (u64)relocation->addend;
+        if (goes_by_section(writer->image, relocation)) {
+            const ImageSymbol *label = image_symbol(writer->image, relocation->symbol);
+            number = writer->first_section_symbol + label->section->index;
+            addend += label->offset;
+        }
+        PUT(&cursor, relocation->offset);
+        put(&cursor, ELF64_R_INFO(number, relocation->type), sizeof(u64));
+        PUT(&cursor, addend);
+    }
+}
+
+static void write_symbols(const Writer *writer, Cursor cursor) {
+    vec_each (symbol, &writer->symbols) {
+        PUT(&cursor, symbol->st_name);
+        PUT(&cursor, symbol->st_info);
+        PUT(&cursor, symbol->st_other);
+        PUT(&cursor, symbol->st_shndx);
+        PUT(&cursor, symbol->st_value);
+        PUT(&cursor, symbol->st_size);
+    }
+}
+
+static void write_contents(const Writer *writer, u32 number) {
+    const Elf64_Shdr *header = &writer->headers.items[number];
+    Section *const *sections = writer->image->sections.items;
+    Cursor cursor = cursor_at(writer, header->sh_offset);
+    if (header->sh_type == SHT_SYMTAB)
+        write_symbols(writer, cursor);
+    else if (header->sh_type == SHT_RELA)
+        write_relocations(writer, cursor, sections[header->sh_info - 1]);
+    else if (header->sh_type == SHT_STRTAB)
+        memcpy(cursor.at, writer->names.bytes, writer->names.size);
+    else if (header->sh_type != SHT_NOBITS && header->sh_size)
+        memcpy(cursor.at, sections[number - 1]->contents.bytes, header->sh_size);
+}
+
+static void write_section_headers(const Writer *writer, Cursor cursor) {
+    vec_each (header, &writer->headers) {
+        PUT(&cursor, header->sh_name);
+        PUT(&cursor, header->sh_type);
+        PUT(&cursor, header->sh_flags);
+        PUT(&cursor, header->sh_addr);
+        PUT(&cursor, header->sh_offset);
+        PUT(&cursor, header->sh_size);
+        PUT(&cursor, header->sh_link);
+        PUT(&cursor, header->sh_info);
+        PUT(&cursor, header->sh_addralign);
+        PUT(&cursor, header->sh_entsize);
+    }
+}
+
+static void write_file_header(const Writer *writer, u64 headers_offset) {
+    const Machine *machine = writer->image->machine;
+    const u8 identity[] = {
+        ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, machine->big_endian ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT,
+    };
+    memcpy(writer->file, identity, sizeof identity);
+    Cursor cursor = cursor_at(writer, offsetof(Elf64_Ehdr, e_type));
+    PUT(&cursor, (Elf64_Half)ET_REL);
+    PUT(&cursor, machine->elf_machine);
+    PUT(&cursor, (Elf64_Word)EV_CURRENT);
+    cursor = cursor_at(writer, offsetof(Elf64_Ehdr, e_shoff));
+    PUT(&cursor, headers_offset);
+    PUT(&cursor, machine->elf_flags);
+    put(&cursor, sizeof(Elf64_Ehdr), sizeof(Elf64_Half));
+    cursor = cursor_at(writer, offsetof(Elf64_Ehdr, e_shentsize));
+    put(&cursor, sizeof(Elf64_Shdr), sizeof(Elf64_Half));
+    put(&cursor, writer->headers.count, sizeof(Elf64_Half));
+    put(&cursor, writer->headers.count - 1, sizeof(Elf64_Half));
+}
+
+void elf_write(const Image *image, Buffer *out) {
+    Writer writer = {.image = image, .names = buffer_make(image->arena), .size = sizeof(Elf64_Ehdr)};
+    buffer_byte(&writer.names, 0);
+    add_symbols(&writer);
+    add_headers(&writer);
+
+    u64 headers_offset = align_up(writer.size, TABLE_ALIGNMENT);
+    u64 size = headers_offset + writer.headers.count * sizeof(Elf64_Shdr);
+    writer.file = memset(buffer_extend(out, size), 0, size);
+    write_file_header(&writer, headers_offset);
+    for (u32 number = 1; number < writer.headers.count; number++) write_contents(&writer, number);
+    write_section_headers(&writer, cursor_at(&writer, headers_offset));
+}
