@@ -1,0 +1,1 @@
+lib_sources += files('dominators.c', 'frequency.c', 'loops.c')

@@ -1,0 +1,135 @@
+#include "ir/function.h"
+
+void ir_function_init(Function *fn, Module *module, SymbolId symbol, SignatureId signature, u32 insts, u32 blocks) {
+    *fn = (Function){.module = module, .symbol = symbol, .signature = signature, .arena = arena_make(module->env)};
+    const Signature *shape = ir_signature(module, signature);
+    vec_reserve(&fn->arena, &fn->insts, MAX(insts, shape->count + 8));
+    vec_reserve(&fn->arena, &fn->blocks, MAX(blocks, 2U));
+    vec_extend_to(&fn->arena, &fn->insts, 1);
+    vec_extend_to(&fn->arena, &fn->blocks, ENTRY_BLOCK + 1);
+    for (u32 i = 0; i < shape->count; i++)
+        ir_new_inst(fn, &(Inst){.op = OP_PARAM, .type = shape->params[i].type, .index = i});
+}
+
+Function *ir_define_function(Module *module, SymbolId symbol, u32 insts, u32 blocks) {
+    Symbol *owner = ir_symbol(module, symbol);
+    Function *fn = arena_new(&module->arena, Function);
+    ir_function_init(fn, module, symbol, owner->signature, insts, blocks);
+    owner->body = fn;
+    owner->defined = true;
+    return fn;
+}
+
+static u32 take_operand_room(Function *fn, u32 count) {
+    vec_reserve(&fn->arena, &fn->operands, count);
+    fn->operands.count += count;
+    return fn->operands.count - count;
+}
+
+void ir_set_operands(Function *fn, Inst *inst, const Ref *operands, u32 count) {
+    size_t own = ((uintptr_t)operands - (uintptr_t)fn->operands.items) / sizeof(Ref);
+    bool is_own = operands && own < fn->operands.count;
+    u32 first = take_operand_room(fn, count);
+    if (is_own) operands = fn->operands.items + own;
+    for (u32 i = 0; i < count; i++) fn->operands.items[first + i] = operands ? operands[i] : 0;
+    inst->list.first = first;
+    inst->list.count = inst->list.capacity = count;
+}
+
+void ir_append_operand(Function *fn, Ref ref, Ref operand) {
+    Inst *inst = ir_inst(fn, ref);
+    if (inst->list.count == inst->list.capacity) {
+        u32 capacity = MAX(2 * inst->list.capacity, 2U), first = take_operand_room(fn, capacity);
+        memcpy(fn->operands.items + first, fn->operands.items + inst->list.first, inst->list.count * sizeof(Ref));
+        inst->list.first = first;
+        inst->list.capacity = capacity;
+    }
+    fn->operands.items[inst->list.first + inst->list.count++] = operand;
+}
+
+u32 ir_add_words(Function *fn, const u64 *words, u32 count) {
+    u32 at = fn->words.count;
+    vec_reserve(&fn->arena, &fn->words, (size_t)count + 1);
+    fn->words.items[at] = count;
+    if (count) memcpy(fn->words.items + at + 1, words, count * sizeof *words);
+    fn->words.count += count + 1;
+    return at;
+}
+
+void ir_unlink(Function *fn, Ref ref) {
+    Inst *inst = ir_inst(fn, ref);
+    if (!inst->block) return;
+    BlockInfo *block = ir_block(fn, inst->block);
+    *(inst->previous ? &ir_inst(fn, inst->previous)->next : &block->first) = inst->next;
+    *(inst->next ? &ir_inst(fn, inst->next)->previous : &block->last) = inst->previous;
+    inst->block = 0;
+}
+
+void ir_move(Function *fn, Ref ref, Block block, Ref before) {
+    ir_unlink(fn, ref);
+    ir_link(fn, ref, block, before);
+}
+
+void ir_remove(Function *fn, Ref ref) {
+    ir_unlink(fn, ref);
+    ir_inst(fn, ref)->op = OP_NONE;
+}
+
+void ir_replace(Function *fn, Ref old, Ref replacement) {
+    replacement = ir_resolve(fn, replacement);
+    if (replacement == old) replacement = ir_poison(fn, ir_type(fn, old)); /* only unreachable code has such cycles */
+    ir_unlink(fn, old);
+    ir_inst(fn, old)->op = OP_FORWARD;
+    ir_inst(fn, old)->args[0] = replacement;
+    fn->has_forwards = true;
+}
+
+/* Shortens the chain as it goes, so that many users of a long one stay linear. */
+static Ref resolve_and_shorten(Function *fn, Ref ref) {
+    Ref end = ir_resolve(fn, ref);
+    while (ref != end) {
+        Ref *link = &ir_inst(fn, ref)->args[0];
+        ref = *link;
+        *link = end;
+    }
+    return end;
+}
+
+void ir_resolve_forwards(Function *fn) {
+    if (!fn->has_forwards) return;
+    vec_each (inst, &fn->insts)
+        ir_each_operand (operand, fn, inst)
+            if (ir_op(fn, *operand) == OP_FORWARD) *operand = resolve_and_shorten(fn, *operand);
+    fn->has_forwards = false;
+}
+
+Ref ir_first_non_phi(const Function *fn, Block block) {
+    Ref ref = ir_block(fn, block)->first;
+    while (ir_op(fn, ref) == OP_PHI) ref = ir_inst(fn, ref)->next;
+    return ref;
+}
+
+u32 *ir_count_uses(const Function *fn, Arena *arena) {
+    u32 *uses = arena_zeroed(arena, u32, fn->insts.count);
+    vec_each (inst, &fn->insts)
+        if (inst->block)
+            ir_each_operand (operand, fn, inst) uses[*operand]++;
+    return uses;
+}
+
+u32 ir_call_flags(const Function *fn, Ref call) {
+    SymbolId callee = ir_callee(fn, call);
+    return ir_inst(fn, call)->flags | (callee ? ir_symbol(fn->module, callee)->flags : 0);
+}
+
+u32 ir_traits(const Function *fn, Ref ref) {
+    const Inst *inst = ir_inst(fn, ref);
+    if (inst->op != OP_CALL) return op_infos[inst->op].traits | (inst->flags & FLAG_VOLATILE ? ORDERS : 0);
+    const u32 harmless = FN_NO_WRITE | FN_NO_UNWIND | FN_WILL_RETURN;
+    u32 flags = ir_call_flags(fn, ref), traits = MAY_TRAP;
+    if (!(flags & FN_NO_READ)) traits |= READS;
+    if (!(flags & FN_NO_WRITE)) traits |= WRITES;
+    if ((flags & harmless) != harmless || flags & (FN_RETURNS_TWICE | FN_NO_RETURN)) traits |= HAS_EFFECT;
+    if (flags & FN_CONVERGENT) traits |= IS_PINNED;
+    return traits;
+}
