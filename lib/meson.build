@@ -2,6 +2,9 @@ lib_include = include_directories('.')
 lib_sources = []
 
 subdir('base')
+subdir('ir')
+subdir('analysis')
+subdir('pass')
 subdir('obj')
 subdir('elf')
 subdir('jit')

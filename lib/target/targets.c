@@ -1,0 +1,42 @@
+/* The list of targets. */
+#include "target/target.h"
+
+extern const Target x86_64_target;
+
+static const Target *const targets[] = {
+    &x86_64_target,
+};
+
+#if defined(__x86_64__)
+#define HOST_ARCHITECTURE "x86_64"
+#elif defined(__aarch64__)
+#define HOST_ARCHITECTURE "aarch64"
+#elif defined(__riscv) && __riscv_xlen == 64
+#define HOST_ARCHITECTURE "riscv64"
+#elif defined(__s390x__)
+#define HOST_ARCHITECTURE "s390x"
+#else
+#define HOST_ARCHITECTURE ""
+#endif
+
+static const Target *target_named(Str name) {
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (str_equal(name, str_from(targets[i]->name)) ||
+            (targets[i]->alias && str_equal(name, str_from(targets[i]->alias))))
+            return targets[i];
+    return NULL;
+}
+
+const Target *target_of_host(void) { return target_named(STR(HOST_ARCHITECTURE)); }
+
+const Target *target_for_triple(Env *env, Place place, Str triple) {
+    static const char foreign_systems[][8] = {"windows", "mingw", "cygwin", "darwin", "macos", "ios", "x32", "ilp32"};
+    const char *dash = memchr(triple.data, '-', triple.length);
+    const Target *target = target_named((Str){triple.data, dash ? (size_t)(dash - triple.data) : triple.length});
+    if (!target) env_fail(env, STATUS_UNSUPPORTED, place, "there is no target for '%.*s'", STR_ARG(triple));
+    for (size_t i = 0; i < COUNT_OF(foreign_systems); i++)
+        if (memmem(triple.data, triple.length, foreign_systems[i], strlen(foreign_systems[i])))
+            env_fail(env, STATUS_UNSUPPORTED, place, "'%.*s' is not a 64-bit ELF system; use a triple such as %s",
+                     STR_ARG(triple), target->triple);
+    return target;
+}
