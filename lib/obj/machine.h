@@ -31,7 +31,8 @@ typedef struct Machine {
     const char *variant_calling_directive; /* such as ".variant_pcs"; null if no symbol needs one */
 
     RelocationKind (*classify)(u32 type);
-    /* Patches the bytes `at`, which will run at `place`; `value` includes the addend. False if it is out of reach. */
+    /* Replaces a field of the bytes `at`, which will run at `place`. `value` includes the addend. If that is out of
+     * reach it returns false, and may be called again. */
     bool (*apply)(u32 type, u8 *at, u64 place, u64 value);
 
     /* Each writes exactly `stub_size` bytes, a power of two, that will run at `place`. `slot` is within 2 GB. */
