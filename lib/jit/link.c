@@ -21,18 +21,18 @@ typedef enum Origin {
     ORIGIN_WRAPPED, /* outside, and reached through code that adds the module to its arguments */
 } Origin;
 
-typedef struct Target {
+typedef struct Referent {
     void *address;
     u64 slot, stub, wrapper; /* offsets in the code segment; 0 for none */
     Origin origin;
-} Target;
+} Referent;
 
 typedef struct Linker {
     Jit *jit;
     const Image *image;
     Env *env;
     JitModule *module;
-    Target *targets;      /* by symbol */
+    Referent *referents;  /* by symbol */
     u64 *section_offsets; /* in their segments */
     Segment segments[SEGMENT_COUNT];
     u64 thread_template, thread_template_size;
@@ -57,7 +57,7 @@ static u32 count_initializers(const Image *image, SectionKind kind) {
     u64 size = 0;
     vec_each (section, &image->sections)
         if ((*section)->kind == kind) size += (*section)->size;
-    return (u32)(size / sizeof(Initializer));
+    return (u32)(size / sizeof(Procedure));
 }
 
 static void *carve(char **next, size_t size) {
@@ -77,7 +77,7 @@ static void allocate_module(Linker *linker) {
     areas += variables > 0;
     size_t destructors = count_initializers(linker->image, SECTION_DESTRUCTORS);
     size_t size = sizeof(JitModule) + exports * sizeof(Definition) + imports * sizeof(JitModule *) +
-                  areas * sizeof(ThreadArea) + destructors * sizeof(Initializer) + variables * sizeof(ThreadVariable) +
+                  areas * sizeof(ThreadArea) + destructors * sizeof(Procedure) + variables * sizeof(ThreadVariable) +
                   name_bytes;
     char *next = heap_require(linker->env, heap_allocate_zeroed(&linker->jit->allocator, size));
     JitModule *module = linker->module = carve(&next, sizeof(JitModule));
@@ -85,7 +85,7 @@ static void allocate_module(Linker *linker) {
     module->exports = carve(&next, exports * sizeof(Definition));
     module->dependencies = (JitModule **)carve(&next, imports * sizeof(JitModule *));
     module->areas = carve(&next, areas * sizeof(ThreadArea));
-    module->destructors = (Initializer *)carve(&next, destructors * sizeof(Initializer));
+    module->destructors = (Procedure *)carve(&next, destructors * sizeof(Procedure));
     linker->next_variable = carve(&next, variables * sizeof(ThreadVariable));
     linker->next_name = next;
 }
@@ -103,13 +103,13 @@ static ThreadVariable *new_variable(Linker *linker, ThreadArea *area, u64 offset
 
 /* Binding. */
 
-static bool bind_in_table(Linker *linker, const ImageSymbol *symbol, Target *target) {
+static bool bind_in_table(Linker *linker, const ImageSymbol *symbol, Referent *referent) {
     Jit *jit = linker->jit;
     u32 hash = hash_str(symbol->name);
     pthread_mutex_lock(&jit->lock);
     const Definition *found = names_find(&jit->names, symbol->name, hash);
     bool disagrees = found && found->is_thread_local != is_thread_local(symbol);
-    if (found) *target = (Target){found->address, .origin = ORIGIN_OUTSIDE};
+    if (found) *referent = (Referent){found->address, .origin = ORIGIN_OUTSIDE};
     if (found && found->module) {
         found->module->users++;
         linker->module->dependencies[linker->module->dependency_count++] = found->module;
@@ -136,29 +136,29 @@ static ThreadVariable *find_host_variable(Linker *linker, Str name) {
     return new_variable(linker, area, 0);
 }
 
-static Target find_outside(Linker *linker, const ImageSymbol *symbol) {
-    if (is_thread_local(symbol)) return (Target){find_host_variable(linker, symbol->name), .origin = ORIGIN_OUTSIDE};
+static Referent find_outside(Linker *linker, const ImageSymbol *symbol) {
+    if (is_thread_local(symbol)) return (Referent){find_host_variable(linker, symbol->name), .origin = ORIGIN_OUTSIDE};
     if (str_equal(symbol->name, STR("__dso_handle"))) {
         linker->module->has_exit_handlers = true;
-        return (Target){linker->module, .origin = ORIGIN_OUTSIDE};
+        return (Referent){linker->module, .origin = ORIGIN_OUTSIDE};
     }
     const Routine *routine = runtime_find(symbol->name);
     if (routine) {
         linker->module->has_exit_handlers |= routine->needs_module;
-        return (Target){(void *)routine->function, .origin = routine->needs_module ? ORIGIN_WRAPPED : ORIGIN_OUTSIDE};
+        return (Referent){(void *)routine->function, .origin = routine->needs_module ? ORIGIN_WRAPPED : ORIGIN_OUTSIDE};
     }
     void *address = ask_resolver(linker->jit, symbol->name.data);
-    return (Target){address ? address : jit_find_in_process(symbol->name.data), .origin = ORIGIN_OUTSIDE};
+    return (Referent){address ? address : jit_find_in_process(symbol->name.data), .origin = ORIGIN_OUTSIDE};
 }
 
 static void bind_symbols(Linker *linker) {
     for (ImageSymbolId id = 1; id < linker->image->symbols.count; id++) {
         const ImageSymbol *symbol = image_symbol(linker->image, id);
-        Target *target = &linker->targets[id];
-        if (may_yield(symbol)) bind_in_table(linker, symbol, target);
-        if (!is_import(symbol) || bind_in_table(linker, symbol, target)) continue;
-        *target = find_outside(linker, symbol);
-        if (!target->address && symbol->binding != BINDING_WEAK)
+        Referent *referent = &linker->referents[id];
+        if (may_yield(symbol)) bind_in_table(linker, symbol, referent);
+        if (!is_import(symbol) || bind_in_table(linker, symbol, referent)) continue;
+        *referent = find_outside(linker, symbol);
+        if (!referent->address && symbol->binding != BINDING_WEAK)
             env_fail(linker->env, STATUS_UNRESOLVED, NOWHERE, "undefined symbol '%s'", symbol->name.data);
     }
 }
@@ -183,15 +183,15 @@ static void lay_out_sections(Linker *linker, bool zeros) {
 static void lay_out_slot_and_stub(Linker *linker, const Relocation *relocation) {
     const Machine *machine = linker->image->machine;
     Segment *code = &linker->segments[SEGMENT_CODE];
-    Target *target = &linker->targets[relocation->symbol];
+    Referent *referent = &linker->referents[relocation->symbol];
     RelocationKind kind = machine->classify(relocation->type);
     ENSURE(linker->env, kind != RELOCATION_FILE_ONLY, "JIT code needs no system linker");
-    bool needs_stub = kind == RELOCATION_CALL && target->origin == ORIGIN_OUTSIDE;
-    if ((needs_stub || kind == RELOCATION_SLOT) && !target->slot)
-        target->slot = segment_reserve(code, sizeof(void *), sizeof(void *));
-    if (needs_stub && !target->stub) target->stub = segment_reserve(code, machine->stub_size, machine->stub_size);
-    if (target->origin == ORIGIN_WRAPPED && !target->wrapper)
-        target->wrapper = segment_reserve(code, 2 * (machine->stub_size + sizeof(void *)), machine->stub_size);
+    bool needs_stub = kind == RELOCATION_CALL && referent->origin == ORIGIN_OUTSIDE;
+    if ((needs_stub || kind == RELOCATION_SLOT) && !referent->slot)
+        referent->slot = segment_reserve(code, sizeof(void *), sizeof(void *));
+    if (needs_stub && !referent->stub) referent->stub = segment_reserve(code, machine->stub_size, machine->stub_size);
+    if (referent->origin == ORIGIN_WRAPPED && !referent->wrapper)
+        referent->wrapper = segment_reserve(code, 2 * (machine->stub_size + sizeof(void *)), machine->stub_size);
 }
 
 static void lay_out(Linker *linker) {
@@ -249,32 +249,32 @@ static u8 *section_writable(const Linker *linker, const Section *section) {
 /* Filling in. */
 
 /* The layout is [load the module][jump to the routine][the module][the routine]. */
-static void write_wrapper(const Linker *linker, Target *target) {
+static void write_wrapper(const Linker *linker, Referent *referent) {
     const Machine *machine = linker->image->machine;
     const Segment *code = &linker->segments[SEGMENT_CODE];
-    u8 *at = code->writable + target->wrapper;
-    u64 place = (uintptr_t)code->start + target->wrapper, step = machine->stub_size;
-    void *words[] = {linker->module, target->address};
+    u8 *at = code->writable + referent->wrapper;
+    u64 place = (uintptr_t)code->start + referent->wrapper, step = machine->stub_size;
+    void *words[] = {linker->module, referent->address};
     machine->write_context_load(at, place, place + 2 * step);
     machine->write_stub(at + step, place + step, place + 2 * step + sizeof(void *));
     memcpy(at + 2 * step, (const void *)words, sizeof words);
-    target->address = code->start + target->wrapper;
+    referent->address = code->start + referent->wrapper;
 }
 
-static void settle_target(Linker *linker, const ImageSymbol *symbol, Target *target) {
+static void settle_referent(Linker *linker, const ImageSymbol *symbol, Referent *referent) {
     const Segment *code = &linker->segments[SEGMENT_CODE];
-    const Section *section = target->origin == ORIGIN_HERE ? symbol->section : NULL;
+    const Section *section = referent->origin == ORIGIN_HERE ? symbol->section : NULL;
     if (section && is_thread_local(symbol)) {
         u64 offset = linker->section_offsets[section->index] + symbol->offset;
-        target->address = new_variable(linker, &linker->module->areas[0], offset);
+        referent->address = new_variable(linker, &linker->module->areas[0], offset);
     } else if (section && !section_is_thread_local(section)) {
-        target->address = section_start(linker, section) + (i64)symbol->offset;
+        referent->address = section_start(linker, section) + (i64)symbol->offset;
     }
-    if (target->wrapper) write_wrapper(linker, target);
-    if (target->slot) memcpy(code->writable + target->slot, (const void *)&target->address, sizeof(void *));
-    if (target->stub)
-        linker->image->machine->write_stub(code->writable + target->stub, (uintptr_t)code->start + target->stub,
-                                           (uintptr_t)code->start + target->slot);
+    if (referent->wrapper) write_wrapper(linker, referent);
+    if (referent->slot) memcpy(code->writable + referent->slot, (const void *)&referent->address, sizeof(void *));
+    if (referent->stub)
+        linker->image->machine->write_stub(code->writable + referent->stub, (uintptr_t)code->start + referent->stub,
+                                           (uintptr_t)code->start + referent->slot);
 }
 
 /* The relocation on which the label of a paired one stands. */
@@ -298,14 +298,14 @@ static void apply_relocation(Linker *linker, const Section *section, const Reloc
         source = find_partner(linker, section, relocation);
         kind = machine->classify(source->type);
     }
-    const Target *target = &linker->targets[source->symbol];
+    const Referent *referent = &linker->referents[source->symbol];
     u8 *at = section_writable(linker, section) + relocation->offset;
     u64 code = (uintptr_t)linker->segments[SEGMENT_CODE].start, addend = (u64)source->addend;
     u64 place = (uintptr_t)section_start(linker, section) + source->offset;
-    u64 address = kind == RELOCATION_SLOT ? code + target->slot : (uintptr_t)target->address;
+    u64 address = kind == RELOCATION_SLOT ? code + referent->slot : (uintptr_t)referent->address;
     if (machine->apply(relocation->type, at, place, address + addend)) return;
-    if (kind == RELOCATION_CALL && target->stub &&
-        machine->apply(relocation->type, at, place, code + target->stub + addend))
+    if (kind == RELOCATION_CALL && referent->stub &&
+        machine->apply(relocation->type, at, place, code + referent->stub + addend))
         return;
     env_fail(linker->env, STATUS_UNSUPPORTED, NOWHERE, "symbol '%s' is too far from a place in %.*s that refers to it",
              image_symbol(linker->image, source->symbol)->name.data, STR_ARG(section->name));
@@ -314,7 +314,7 @@ static void apply_relocation(Linker *linker, const Section *section, const Reloc
 static void fill_in(Linker *linker) {
     const Image *image = linker->image;
     for (ImageSymbolId id = 1; id < image->symbols.count; id++)
-        settle_target(linker, image_symbol(image, id), &linker->targets[id]);
+        settle_referent(linker, image_symbol(image, id), &linker->referents[id]);
     vec_each (item, &image->sections) {
         const Section *section = *item;
         if (section->contents.size) memcpy(section_writable(linker, section), section->contents.bytes, section->size);
@@ -337,14 +337,14 @@ static void list_exports(Linker *linker) {
             .name = keep_name(linker, symbol->name),
             .hash = (u32)item->key,
             .is_thread_local = is_thread_local(symbol),
-            .address = linker->targets[item->value].address,
+            .address = linker->referents[item->value].address,
             .module = linker->module,
         };
     }
 }
 
 /* By rising priority. Returns the count. */
-static u32 list_initializers(const Linker *linker, SectionKind kind, Initializer *list) {
+static u32 list_initializers(const Linker *linker, SectionKind kind, Procedure *list) {
     const Image *image = linker->image;
     Vec(SortItem) order = {0};
     vec_each (section, &image->sections)
@@ -354,8 +354,8 @@ static u32 list_initializers(const Linker *linker, SectionKind kind, Initializer
     u32 count = 0;
     vec_each (item, &order) {
         const Section *section = image->sections.items[item->value];
-        u32 more = (u32)(section->size / sizeof(Initializer));
-        memcpy((void *)(list + count), section_start(linker, section), more * sizeof(Initializer));
+        u32 more = (u32)(section->size / sizeof(Procedure));
+        memcpy((void *)(list + count), section_start(linker, section), more * sizeof(Procedure));
         count += more;
     }
     return count;
@@ -364,7 +364,7 @@ static u32 list_initializers(const Linker *linker, SectionKind kind, Initializer
 void link_image(Jit *jit, const Image *image, Linked *linked) {
     Arena *scratch = image->arena;
     Linker linker = {.jit = jit, .image = image, .env = scratch->env};
-    linker.targets = arena_zeroed(scratch, Target, image->symbols.count);
+    linker.referents = arena_zeroed(scratch, Referent, image->symbols.count);
     linker.section_offsets = arena_zeroed(scratch, u64, image->sections.count);
     allocate_module(&linker);
     linked->module = linker.module;
@@ -374,7 +374,7 @@ void link_image(Jit *jit, const Image *image, Linked *linked) {
     place_segments(&linker);
     fill_in(&linker);
     list_exports(&linker);
-    linked->constructors = arena_array(scratch, Initializer, count_initializers(image, SECTION_CONSTRUCTORS));
+    linked->constructors = arena_array(scratch, Procedure, count_initializers(image, SECTION_CONSTRUCTORS));
     linked->constructor_count = list_initializers(&linker, SECTION_CONSTRUCTORS, linked->constructors);
     linker.module->destructor_count = list_initializers(&linker, SECTION_DESTRUCTORS, linker.module->destructors);
 }

@@ -25,7 +25,7 @@ struct Jit {
     JitModule *newest; /* of the loaded modules */
 };
 
-typedef void (*Initializer)(void);
+typedef void (*Procedure)(void);
 
 /* One allocation, with the arrays and their names after it. */
 struct JitModule {
@@ -39,12 +39,12 @@ struct JitModule {
     Definition *exports; /* by rising hash */
     JitModule **dependencies;
     ThreadArea *areas;
-    Initializer *destructors; /* the last runs first */
+    Procedure *destructors; /* the last runs first */
 };
 
 typedef struct Linked {
     JitModule *module; /* set as soon as there is something to free */
-    Initializer *constructors;
+    Procedure *constructors;
     u32 constructor_count;
 } Linked;
 
