@@ -1,1 +1,1 @@
-lib_sources += files('dominators.c', 'frequency.c', 'loops.c')
+lib_sources += files('known_bits.c', 'dominators.c', 'frequency.c', 'loops.c')

@@ -17,6 +17,10 @@ struct Builder {
     /* Optional. Sees each pure instruction before it exists. Returns a value to use instead, which it may build, or 0
      * to have the instruction made; it may have changed it. */
     Ref (*fold)(Builder *b, Inst *inst);
+    /* Optional, for `fold`: about how often each of the first `counted` values is used. A wrong count costs only
+     * quality. */
+    const u32 *uses;
+    u32 counted;
 };
 
 static inline Builder ir_builder_at_end(Function *fn, Block block) { return (Builder){.fn = fn, .block = block}; }

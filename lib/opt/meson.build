@@ -1,0 +1,1 @@
+lib_sources += files('fold.c', 'fold_constants.c')
