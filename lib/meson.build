@@ -10,6 +10,7 @@ subdir('obj')
 subdir('mir')
 subdir('elf')
 subdir('jit')
+subdir('compile')
 subdir('target/x86_64')
 
 lib_args = ['-DCG_VERSION="@0@"'.format(meson.project_version())]

@@ -1,0 +1,50 @@
+#include "compile/passes.h"
+
+#include "compile/compile.h"
+#include "opt/opt.h"
+
+#include <time.h>
+
+typedef struct PassInfo {
+    const char *name;
+    Pass *run;
+    u8 least_level;
+} PassInfo;
+
+static const PassInfo passes[PASS_COUNT] = {
+#define X(id, name, function, level) {name, function, level},
+    PASSES(X)
+#undef X
+};
+
+_Static_assert(PASS_COUNT <= 64, "the options have a bit for each pass");
+
+u32 pass_count(void) { return PASS_COUNT; }
+const char *pass_name(u32 pass) { return passes[pass].name; }
+bool pass_is_required(u32 pass) { return passes[pass].least_level == REQUIRED; }
+
+static bool is_among(u64 set, PassId pass) { return set >> pass & 1; }
+
+bool pass_is_enabled(const Job *job, PassId pass) {
+    if (pass_is_required(pass)) return true;
+    if (job->options->level < passes[pass].least_level || is_among(job->options->skipped, pass)) return false;
+    return !job->fn || !(ir_own_symbol(job->fn)->flags & FN_NO_OPTIMIZE);
+}
+
+static u64 nanoseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (u64)now.tv_sec * 1000000000U + (u64)now.tv_nsec;
+}
+
+Changed run_pass(Job *job, PassId pass) {
+    if (!pass_is_enabled(job, pass)) return CHANGED_NOTHING;
+    const Options *options = job->options;
+    u64 start = options->on_time ? nanoseconds_now() : 0;
+    Changed changed = passes[pass].run(job);
+    if (job->fn) ir_resolve_forwards(job->fn);
+    if (changed == CHANGED_CFG) job_forget_cfg(job);
+    arena_clear(&job->scratch);
+    if (options->on_time) options->on_time(options->user, pass_name(pass), nanoseconds_now() - start);
+    return changed;
+}

@@ -1,0 +1,24 @@
+/* Every pass, and the one way to run one. A row has the pass's number, its name, its function, and the least level at
+ * which it runs, or REQUIRED. The rows are in the order in which the passes first run. */
+#pragma once
+
+#include "pass/pass.h"
+
+enum { REQUIRED = 0 };
+
+/* clang-format off */
+#define PASSES(X) \
+    X(DCE,           "dce",           opt_remove_dead_code,  1) \
+    /* the end of the table */
+/* clang-format on */
+
+typedef enum PassId {
+#define X(id, name, function, level) PASS_##id,
+    PASSES(X)
+#undef X
+        PASS_COUNT
+} PassId;
+
+bool pass_is_enabled(const Job *job, PassId pass);
+/* Runs the pass, unless it is not enabled, on `job->fn`, or on the whole module if that is null. */
+Changed run_pass(Job *job, PassId pass);
