@@ -1,1 +1,1 @@
-lib_sources += files('machine.c')
+lib_sources += files('costs.c', 'machine.c')
