@@ -11,7 +11,9 @@ subdir('mir')
 subdir('elf')
 subdir('jit')
 subdir('compile')
+subdir('target')
 subdir('target/x86_64')
+subdir('api')
 
 lib_args = ['-DCG_VERSION="@0@"'.format(meson.project_version())]
 lib_dependencies = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]

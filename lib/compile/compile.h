@@ -1,9 +1,8 @@
 /* The driver: runs the passes over a module that has been verified. Failures go through the module's Env. */
 #pragma once
 
+#include "obj/image.h"
 #include "pass/pass.h"
-
-typedef struct Image Image;
 
 /* Names for `Options.skipped` and its like; a required pass cannot be skipped. */
 u32 pass_count(void);
@@ -12,6 +11,6 @@ bool pass_is_required(u32 pass);
 
 /* Optimizes in place, leaving valid IR that still can be printed, interpreted and extended. */
 void compile_optimize(Job *job);
-/* Initializes `image`, in `arena`, with the module's code and data. Each function is legalized as a copy, so the module
- * only gains declarations of runtime routines. */
-void compile_generate(Job *job, Image *image, Arena *arena, bool with_listing);
+/* The module's code and data as a finished image in `arena`. Each function is legalized as a copy, so the module only
+ * gains declarations of runtime routines. */
+Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose);
