@@ -1,7 +1,10 @@
 # Each name is a test program, built from NAME.c.
 test_programs = [
   'base',
+  'layers',
   'libraries',
+  'linker',
+  'object',
 ]
 
 test_args = [
@@ -11,6 +14,7 @@ test_args = [
 test_support = static_library(
   'test-support',
   'support/main.c',
+  'support/sample.c',
   'support/system.c',
   c_args: test_args,
   dependencies: [check, internals_dep],
