@@ -14,7 +14,6 @@ public_include = include_directories('include')
 subdir('lib')
 subdir('tools')
 
-check = dependency('check', required: get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build()))
-if check.found()
+if get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build()).allowed()
   subdir('tests')
 endif

@@ -17,7 +17,8 @@ subdir('api')
 
 lib_args = ['-DCG_VERSION="@0@"'.format(meson.project_version())]
 lib_dependencies = [dependency('threads'), dependency('dl'), cc.find_library('m', required: false)]
-libffi = dependency('libffi', required: get_option('libffi').auto() and not meson.is_cross_build() ? true : get_option('libffi'))
+needs_libffi = get_option('libffi').auto() and not meson.is_cross_build()
+libffi = dependency('libffi', required: needs_libffi ? true : get_option('libffi'))
 if libffi.found()
   lib_args += '-DCG_HAVE_LIBFFI'
   lib_dependencies += libffi

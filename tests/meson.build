@@ -7,6 +7,15 @@ test_programs = [
   'object',
 ]
 
+check = dependency('check', required: false, allow_fallback: false)
+if not check.found()
+  cmake = import('cmake')
+  check_options = cmake.subproject_options()
+  check_options.add_cmake_defines({'BUILD_TESTING': false, 'HAVE_SUBUNIT': false})
+  check_options.set_install(false)
+  check = cmake.subproject('check', options: check_options).dependency('check')
+endif
+
 test_args = [
   '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
   '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
