@@ -30,6 +30,15 @@ typedef struct Legality {
     u8 result_registers;           /* per bank; a result with more parts goes through a hidden PARAM_SRET pointer */
     u8 inline_copy_bytes;          /* the longest memcpy or memset that becomes loads and stores */
     Type widest_copy;              /* the type that they use */
+    bool freestanding;             /* has neither the C library nor libgcc: loops stand in for what they can */
+
+    /* Vectors; docs/legalization.md has the contract. Without these hooks every fixed vector becomes scalars. */
+    u32 (*vector_sizes)(Cpu cpu, Type element); /* the sizes in bytes of its legal vectors, or-ed: 16 | 32 for AVX2 */
+    bool (*keeps_scalable)(Cpu cpu, const Types *types, Type type); /* a scalable vector or a tuple */
+    bool has_predicates; /* fixed vectors of i1 are legal, with the lanes of any legal vector of i8 */
+    /* A vector of up to 16 bytes whose elements have no vectors still crosses a call in one register: as bytes if
+     * those have vectors, or else as the float of its size. */
+    bool packs_vector_arguments;
 } Legality;
 
 typedef struct Target {

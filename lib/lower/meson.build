@@ -1,0 +1,18 @@
+lib_sources += files(
+  'atomic.c',
+  'calls.c',
+  'compare.c',
+  'control.c',
+  'convert.c',
+  'copy.c',
+  'float.c',
+  'forms.c',
+  'integer.c',
+  'legalize.c',
+  'memory.c',
+  'split.c',
+  'switch.c',
+  'trivial.c',
+  'vector.c',
+  'widen.c',
+)
