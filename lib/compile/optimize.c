@@ -1,12 +1,76 @@
-/* The order of the optimizing passes. */
+/* The order of the optimizing passes, in three stages. Each function is first tidied alone, so that the inliner sees
+ * true sizes even around a cycle of calls. Calls are then inlined, callees first. Last come the passes that would only
+ * be repeated in each caller, on the functions that are left. */
 #include "compile/compile.h"
 #include "compile/passes.h"
+#include "ir/clone.h"
+#include "opt/call_graph.h"
 
-void compile_optimize(Job *job) {
+enum { MAX_INLINE_ROUNDS = 3 };
+
+/* Most of what a front end writes is gone after one tidying, and later walks should not have to step over it. */
+static void compact(Job *job) {
+    ir_function_compact(job->fn, &job->scratch);
+    job_forget_cfg(job);
+}
+
+static void tidy(Job *job) {
+    run_pass(job, PASS_CLEAN_CFG);
+    run_pass(job, PASS_SROA);
+    run_pass(job, PASS_SIMPLIFY);
+    run_pass(job, PASS_DCE);
+    run_pass(job, PASS_CLEAN_CFG);
+}
+
+static void prepare(Job *job) {
+    ir_resolve_forwards(job->fn);
+    ir_remove_unreachable_blocks(job->fn, &job->scratch);
+    if (!job->options->level) return;
+    tidy(job);
+    compact(job);
+}
+
+static void inline_calls(Job *job) {
+    for (u32 round = 0; round < MAX_INLINE_ROUNDS; round++) {
+        Changed changed = run_pass(job, pass_is_enabled(job, PASS_INLINE) ? PASS_INLINE : PASS_ALWAYS_INLINE);
+        if (!changed) break;
+        tidy(job);
+        job->call_graph->nodes[job->fn->symbol].summary.is_current = false;
+    }
+}
+
+static void finish(Job *job) {
+    run_pass(job, PASS_PARTIAL_LOADS);
+    run_pass(job, PASS_DCE);
+    run_pass(job, PASS_CLEAN_CFG);
+}
+
+static void for_each_function(Job *job, void (*stage)(Job *job)) {
     for (SymbolId id = 1; id < job->module->symbols.count; id++) {
         Function *fn = ir_symbol(job->module, id)->body;
         if (!fn) continue;
         job_enter(job, fn);
-        run_pass(job, PASS_DCE);
+        stage(job);
     }
+    job->fn = NULL;
+}
+
+static bool has_forced_inlining(const Module *module) {
+    for (SymbolId id = 1; id < module->symbols.count; id++)
+        if (ir_symbol(module, id)->body && ir_symbol(module, id)->flags & FN_ALWAYS_INLINE) return true;
+    return false;
+}
+
+void compile_optimize(Job *job) {
+    for_each_function(job, prepare);
+    if (!job->options->level && !has_forced_inlining(job->module)) return;
+
+    job->call_graph = call_graph_build(job->module, &job->lasting, &job->scratch);
+    vec_each (id, &job->call_graph->bottom_up) {
+        job_enter(job, ir_symbol(job->module, *id)->body);
+        inline_calls(job);
+    }
+    job->fn = NULL;
+    run_pass(job, PASS_UNUSED_SYMBOLS);
+    for_each_function(job, finish);
 }

@@ -1,7 +1,9 @@
 #include "compile/passes.h"
 
+#include "analysis/verify.h"
 #include "compile/compile.h"
 #include "opt/opt.h"
+#include "text/print.h"
 
 #include <time.h>
 
@@ -37,6 +39,30 @@ static u64 nanoseconds_now(void) {
     return (u64)now.tv_sec * 1000000000U + (u64)now.tv_nsec;
 }
 
+static void print_after(Job *job, PassId pass) {
+    Buffer text = buffer_make(&job->scratch);
+    if (job->fn)
+        text_print_function(job->fn, &text);
+    else
+        text_print_module(job->module, job->target->data_layout, &text);
+    job->options->on_print(job->options->user, pass_name(pass), buffer_as_str(&text));
+}
+
+static void verify_now(void *data) {
+    Job *job = data;
+    if (job->fn)
+        verify_function(job->fn, job->output != NULL, &job->scratch);
+    else
+        verify_module(job->module, &job->scratch);
+}
+
+static void verify_after(Job *job, PassId pass) {
+    if (env_protect(job->env, verify_now, job)) return;
+    Failure failure = job->env->failure;
+    if (failure.status != STATUS_INVALID) env_fail_again(job->env);
+    env_fail(job->env, STATUS_INTERNAL, failure.place, "internal error: after '%s': %s", pass_name(pass), failure.message);
+}
+
 Changed run_pass(Job *job, PassId pass) {
     if (!pass_is_enabled(job, pass)) return CHANGED_NOTHING;
     const Options *options = job->options;
@@ -44,7 +70,9 @@ Changed run_pass(Job *job, PassId pass) {
     Changed changed = passes[pass].run(job);
     if (job->fn) ir_resolve_forwards(job->fn);
     if (changed == CHANGED_CFG) job_forget_cfg(job);
-    arena_clear(&job->scratch);
     if (options->on_time) options->on_time(options->user, pass_name(pass), nanoseconds_now() - start);
+    if (options->on_print && is_among(options->printed_after, pass)) print_after(job, pass);
+    if (is_among(options->verified_after, pass)) verify_after(job, pass);
+    arena_clear(&job->scratch);
     return changed;
 }

@@ -8,7 +8,14 @@ enum { REQUIRED = 0 };
 
 /* clang-format off */
 #define PASSES(X) \
-    X(DCE,           "dce",           opt_remove_dead_code,  1) \
+    X(CLEAN_CFG,      "clean-cfg",      opt_clean_cfg,              1) \
+    X(SROA,           "sroa",           opt_sroa,                   1) \
+    X(SIMPLIFY,       "simplify",       opt_simplify,               1) \
+    X(DCE,            "dce",            opt_remove_dead_code,       1) \
+    X(ALWAYS_INLINE,  "always-inline",  opt_inline_forced,          REQUIRED) \
+    X(INLINE,         "inline",         opt_inline,                 1) \
+    X(UNUSED_SYMBOLS, "unused-symbols", opt_remove_unused_symbols,  1) \
+    X(PARTIAL_LOADS,  "partial-loads",  opt_simplify_partial_loads, 2) \
     /* the end of the table */
 /* clang-format on */
 

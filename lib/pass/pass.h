@@ -24,6 +24,7 @@ typedef struct Options {
     void (*on_print)(void *user, const char *pass, Str text);
 } Options;
 
+typedef struct CallGraph CallGraph;
 typedef struct MFunction MFunction;
 typedef struct Output Output;
 
@@ -37,6 +38,7 @@ typedef struct Job {
     Cpu *cpus;     /* by the number in `Module.cpus` */
     Arena scratch; /* cleared after each pass */
     Arena lasting; /* until the job ends */
+    CallGraph *call_graph; /* while optimizing */
 
     Function *fn;
     Cpu cpu;

@@ -1,0 +1,48 @@
+/* Finds what a load must give, from the stores and loads before it, for a walk in which a block follows its dominators.
+ * Each search goes backwards from the load, through joins and around loops, within a fixed budget. */
+#pragma once
+
+#include "analysis/alias.h"
+#include "opt/ssa.h"
+#include "pass/pass.h"
+
+/* A load, or anything that writes. */
+typedef struct MemoryEvent {
+    Ref inst;
+    bool is_load;
+    Location location; /* of a load or a store, once it has a base */
+} MemoryEvent;
+
+typedef struct MemoryBlock {
+    u32 first, end; /* its events */
+    u32 search;     /* the last to reach its end */
+} MemoryBlock;
+
+typedef struct MemorySource {
+    Block block;
+    u32 event;
+} MemorySource;
+
+typedef struct KnownMemory {
+    Job *job;
+    Aliasing aliasing;
+    SsaUpdater ssa;
+    Vec(MemoryEvent) events;
+    MemoryBlock *blocks;
+    u32 next; /* the event that the walk comes to next */
+    u32 search;
+    U32Vec reached;
+    Vec(MemorySource) sources;
+} KnownMemory;
+
+/* Also counts in `uses` how often each value is an operand, which saves its caller a walk. */
+KnownMemory known_memory_make(Job *job, u32 *uses);
+static inline void known_memory_enter(KnownMemory *memory, Block block) { memory->next = memory->blocks[block].first; }
+static inline bool known_memory_is_next(const KnownMemory *memory, Ref ref) {
+    return memory->events.items[memory->next].inst == ref;
+}
+/* Steps over the next event. Its instruction has become `successor`, or has stayed if that is 0. */
+void known_memory_pass(KnownMemory *memory, Ref successor);
+/* The value of the load that is the next event, or 0. With `may_add_load`, one predecessor in which it is not known
+ * may get a load of its own. */
+Ref known_memory_value(KnownMemory *memory, Builder *b, bool may_add_load);
