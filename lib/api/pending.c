@@ -25,6 +25,8 @@ WEAK Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose) { MIS
 WEAK void text_read_module(Module *module, Str text, LayoutChooser *choose_layout, void *user) { MISSING(module); }
 WEAK void text_print_module(Module *module, const char *data_layout, Buffer *out) { MISSING(module); }
 WEAK void verify_module(const Module *module, Arena *scratch) {}
+WEAK void verify_function(const Function *fn, bool is_legalized, Arena *scratch) {}
+WEAK void text_print_function(const Function *fn, Buffer *out) { MISSING(fn->module); }
 WEAK const char *inst_type_fault(const Function *fn, const Inst *inst, Arena *arena) { return NULL; }
 WEAK const char *signature_fault(const Module *module, const Signature *signature) { return NULL; }
 WEAK Interp *interp_new(Arena *arena, Module *module, const InterpOptions *options) { MISSING(module); }

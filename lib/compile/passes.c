@@ -60,7 +60,8 @@ static void verify_after(Job *job, PassId pass) {
     if (env_protect(job->env, verify_now, job)) return;
     Failure failure = job->env->failure;
     if (failure.status != STATUS_INVALID) env_fail_again(job->env);
-    env_fail(job->env, STATUS_INTERNAL, failure.place, "internal error: after '%s': %s", pass_name(pass), failure.message);
+    env_fail(job->env, STATUS_INTERNAL, failure.place, "internal error: after '%s': %s", pass_name(pass),
+             failure.message);
 }
 
 Changed run_pass(Job *job, PassId pass) {

@@ -136,7 +136,8 @@ static const DataAddress *address_within(const Initializer *initializer, const L
         else
             high = middle;
     }
-    bool overlaps = low < initializer->addresses.count && addresses[low].offset < (u64)(location->offset + location->size);
+    bool overlaps =
+        low < initializer->addresses.count && addresses[low].offset < (u64)(location->offset + location->size);
     return overlaps ? &addresses[low] : NULL;
 }
 

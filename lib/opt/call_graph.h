@@ -19,7 +19,7 @@ typedef struct CallNode {
 struct CallGraph {
     CallNode *nodes; /* by SymbolId */
     u32 node_count;
-    U32Vec bottom_up; /* the functions with bodies, callees first except around a cycle */
+    U32Vec bottom_up;    /* the functions with bodies, callees first except around a cycle */
     u64 inlined, budget; /* in instructions, for the whole module */
 };
 

@@ -79,7 +79,8 @@ static bool is_worthwhile(Inliner *inliner, const Site *site) {
     Job *job = inliner->job;
     const Summary *summary = summary_of(job, site->callee);
     if (summary->has_dynamic_alloca) return false;
-    if (summary->frame_bytes > SMALL_FRAME && inliner->frame_growth + summary->frame_bytes > MAX_FRAME_GROWTH) return false;
+    if (summary->frame_bytes > SMALL_FRAME && inliner->frame_growth + summary->frame_bytes > MAX_FRAME_GROWTH)
+        return false;
     /* What noalias promises is lost in the caller, and a loop gains more from that than from a call saved. */
     if (summary->has_loop && has_noalias_parameter(site->callee)) return false;
     u32 limit = TRIVIAL_SIZE + ir_inst(job->fn, site->call)->list.count;
@@ -120,7 +121,8 @@ static void pass_arguments(Cloner *cloner, Ref call) {
         if (param->flags & PARAM_BYVAL) {
             const TypeInfo *info = ir_info(fn, param->pointee);
             Size size = info->size;
-            Ref slot = ir_new_slot(fn, size, MAX(param->align_log2, log2_floor(info->align))), length = ir_size(b, size);
+            Ref slot = ir_new_slot(fn, size, MAX(param->align_log2, log2_floor(info->align))),
+                length = ir_size(b, size);
             ir_insert(b, &(Inst){.op = OP_MEMCPY, .type = TYPE_VOID, .args = {slot, argument, length}});
             argument = slot;
         }
@@ -180,7 +182,8 @@ static void inline_call(Job *job, const Site *site) {
     Cloner cloner = cloner_make(&job->scratch, callee, &b);
     Ref first = fn->insts.count, stack = 0;
     pass_arguments(&cloner, site->call);
-    if (summary_of(job, callee)->has_dynamic_alloca) stack = ir_insert(&b, &(Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR});
+    if (summary_of(job, callee)->has_dynamic_alloca)
+        stack = ir_insert(&b, &(Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR});
     Ref result = ir_op(callee, ir_terminator(callee, ENTRY_BLOCK)) == OP_RETURN
                      ? clone_single_block(&cloner)
                      : clone_body(&cloner, site->call, &job->scratch);

@@ -31,7 +31,8 @@ static u32 cost_of(const Function *fn, const Inst *inst) {
 /* These would mean something else in another function's frame. */
 static bool needs_own_frame(const Function *fn, Ref ref) {
     const Inst *inst = ir_inst(fn, ref);
-    if (inst->op != OP_CALL) return inst->op == OP_VA_START || inst->op == OP_FRAME_ADDRESS || inst->op == OP_RETURN_ADDRESS;
+    if (inst->op != OP_CALL)
+        return inst->op == OP_VA_START || inst->op == OP_FRAME_ADDRESS || inst->op == OP_RETURN_ADDRESS;
     return inst->tail == TAIL_REQUIRED || ir_call_flags(fn, ref) & FN_RETURNS_TWICE || ir_callee(fn, ref) == fn->symbol;
 }
 
@@ -56,7 +57,8 @@ const Summary *summary_of(Job *job, const Function *fn) {
     for (Ref ref = 1; ref < fn->insts.count; ref++) {
         const Inst *inst = ir_inst(fn, ref);
         if (inst->op == OP_SLOT)
-            summary->frame_bytes += MIN(ir_slot_size(inst).fixed, HUGE_SLOT) + ASSUMED_VSCALE * ir_slot_size(inst).scaled;
+            summary->frame_bytes +=
+                MIN(ir_slot_size(inst).fixed, HUGE_SLOT) + ASSUMED_VSCALE * ir_slot_size(inst).scaled;
         if (!inst->block) continue;
         summary->size += cost_of(fn, inst);
         summary->can_inline &= !needs_own_frame(fn, ref);
@@ -75,7 +77,9 @@ typedef struct Trial {
 #define IN_SLOT UINT32_MAX
 enum { NOT_REACHED, ANY_EDGE, FIRST_EDGE };
 
-static Ref constant_of(const Trial *trial, Ref ref) { return ir_is_const(trial->fn, ref) ? ref : trial->constants[ref]; }
+static Ref constant_of(const Trial *trial, Ref ref) {
+    return ir_is_const(trial->fn, ref) ? ref : trial->constants[ref];
+}
 static bool is_number(Ref constant) { return constant && constant != IN_SLOT; }
 
 static bool is_taken(const Trial *trial, Edge pred) {
@@ -100,7 +104,8 @@ static Ref try_pure(const Trial *trial, Inst inst) {
     if (!first) return 0;
     if (first == IN_SLOT) {
         if (inst.op == OP_PTRADD) return is_number(constant_of(trial, inst.args[1])) ? IN_SLOT : 0;
-        bool is_null_test = inst.op == OP_ICMP && icmp_is_equality(inst.predicate) && ir_is_const(trial->fn, inst.args[1]);
+        bool is_null_test =
+            inst.op == OP_ICMP && icmp_is_equality(inst.predicate) && ir_is_const(trial->fn, inst.args[1]);
         return is_null_test ? ir_const(trial->fn, TYPE_I1, inst.predicate == ICMP_NE) : 0;
     }
     ir_each_operand (operand, trial->fn, &inst) {
@@ -125,7 +130,8 @@ static u32 try_block(const Trial *trial, Block block, const bool *is_past) {
         } else if (inst.op == OP_LOAD || inst.op == OP_STORE) {
             is_free = constant_of(trial, inst.args[0]) == IN_SLOT;
         } else if ((inst.op == OP_BRANCH || inst.op == OP_SWITCH) && is_number(constant_of(trial, inst.args[0]))) {
-            trial->taken[block] = FIRST_EDGE + successor_for(fn, ref, ir_const_bits(fn, constant_of(trial, inst.args[0])));
+            trial->taken[block] =
+                FIRST_EDGE + successor_for(fn, ref, ir_const_bits(fn, constant_of(trial, inst.args[0])));
             is_free = true;
         }
         if (!is_free) size += cost_of(fn, &inst);
@@ -136,7 +142,8 @@ static u32 try_block(const Trial *trial, Block block, const bool *is_past) {
 static Ref known_argument(const Function *caller, Ref argument, Function *callee) {
     const Inst *inst = ir_inst(caller, argument);
     if (inst->op == OP_CONST) return ir_const(callee, inst->type, inst_const_bits(inst));
-    if (inst->op == OP_PTRADD && ir_is_const(caller, ir_arg(caller, argument, 1))) argument = ir_arg(caller, argument, 0);
+    if (inst->op == OP_PTRADD && ir_is_const(caller, ir_arg(caller, argument, 1)))
+        argument = ir_arg(caller, argument, 0);
     return ir_op(caller, argument) == OP_SLOT ? IN_SLOT : 0;
 }
 
@@ -153,7 +160,8 @@ u32 inlined_size(Job *job, Ref call, Function *callee, u32 limit) {
     Trial trial = {callee, arena_zeroed(scratch, Ref, callee->insts.count), NULL};
     trial.taken = arena_zeroed(scratch, u32, callee->blocks.count);
     bool *is_past = arena_zeroed(scratch, bool, callee->blocks.count);
-    for (u32 i = 0; i < count; i++) trial.constants[ir_param(i)] = known_argument(job->fn, ir_arg(job->fn, call, i + 1), callee);
+    for (u32 i = 0; i < count; i++)
+        trial.constants[ir_param(i)] = known_argument(job->fn, ir_arg(job->fn, call, i + 1), callee);
     Blocks order = ir_reverse_postorder(callee, scratch);
     size = 0;
     for (u32 i = 0; i < order.count && size <= limit; i++) {

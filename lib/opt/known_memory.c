@@ -65,7 +65,8 @@ static bool holds_value(const Search *search, const MemoryEvent *event) {
 /* Where a memcpy took the bytes of the location from. */
 static Location copied_from(const Search *search, Ref copy) {
     Location source = location_copied_by(search->fn, copy);
-    source.offset = (i64)((u64)source.offset + (u64)search->location.offset - (u64)location_of(search->fn, copy).offset);
+    source.offset =
+        (i64)((u64)source.offset + (u64)search->location.offset - (u64)location_of(search->fn, copy).offset);
     source.size = search->location.size;
     return source;
 }
@@ -107,7 +108,8 @@ static Outcome scan_block(Search *search, Block block, u32 end) {
         if (outcome != PASSED) return outcome;
     }
     bool is_end = block == ENTRY_BLOCK || block == search->base_block || block == search->index_block;
-    return is_end || search->budget < 0 || ir_block(search->fn, block)->preds.count > MAX_JOINED_EDGES ? BLOCKED : PASSED;
+    return is_end || search->budget < 0 || ir_block(search->fn, block)->preds.count > MAX_JOINED_EDGES ? BLOCKED
+                                                                                                       : PASSED;
 }
 
 static void reach(KnownMemory *memory, Block block) {
@@ -151,7 +153,8 @@ static bool can_load_in(const Search *search, Block pred) {
     const KnownMemory *memory = search->memory;
     Block home = ir_inst(search->fn, search->load)->block;
     const Dominators *tree = job_dominators(memory->job);
-    if (ir_block(search->fn, pred)->succs.count != 1 || tree->nodes[pred].enter >= tree->nodes[home].enter) return false;
+    if (ir_block(search->fn, pred)->succs.count != 1 || tree->nodes[pred].enter >= tree->nodes[home].enter)
+        return false;
     for (u32 at = memory->blocks[home].first; at < memory->next; at++)
         if (!memory->events.items[at].location.base) return false;
     return true;

@@ -44,7 +44,8 @@ static LibraryCall simplify_copy(Job *job, Builder *b, Inst copy) {
     bool does_nothing = ir_is_const_bits(b->fn, copy.args[2], 0) || copy.args[0] == copy.args[1];
     if (copy.flags & FLAG_VOLATILE || (!does_nothing && !is_one_access(b->fn, copy.args[2])) || !job_may_rewrite(job))
         return (LibraryCall){0};
-    return (LibraryCall){.replaced = true, .writer = does_nothing ? 0 : build_copy(b, copy.op, copy.args, copy.align_log2)};
+    return (LibraryCall){.replaced = true,
+                         .writer = does_nothing ? 0 : build_copy(b, copy.op, copy.args, copy.align_log2)};
 }
 
 static Ref call_copy(Call *call) {

@@ -105,7 +105,8 @@ static void find_frontiers(Promoter *p) {
     ir_each_block (join, p->fn)
         vec_each (pred, &ir_block(p->fn, join)->preds)
             for (Block block = pred->block;
-                 block != nodes[join].idom && p->links.items[p->frontier[block]].item != join; block = nodes[block].idom)
+                 block != nodes[join].idom && p->links.items[p->frontier[block]].item != join;
+                 block = nodes[block].idom)
                 add_link(p, &p->frontier[block], join, 0);
 }
 

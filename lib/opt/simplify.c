@@ -258,7 +258,8 @@ static void visit_choice(Simplifier *s, Ref ref) {
     Ref condition = ir_arg(fn, ref, 0);
     Op op = ir_op(fn, condition);
     if (op == OP_CONST || op == OP_UNDEF || op == OP_POISON) {
-        if (agree(s, CHANGED_CFG)) ir_keep_only_edge(fn, s->block, successor_for(fn, ref, ir_const_bits(fn, condition)));
+        if (agree(s, CHANGED_CFG))
+            ir_keep_only_edge(fn, s->block, successor_for(fn, ref, ir_const_bits(fn, condition)));
     } else if (ir_op(fn, ref) == OP_BRANCH && op == OP_XOR && ir_is_const_bits(fn, ir_arg(fn, condition, 1), 1) &&
                agree(s, CHANGED_CFG)) {
         ir_set_arg(fn, ref, 0, ir_arg(fn, condition, 0));
@@ -307,7 +308,8 @@ static Changed simplify(Job *job, bool may_add_loads) {
     index_reserve(&job->scratch, &s.values, fn->insts.count / 4);
 
     Block *preorder = arena_array(&job->scratch, Block, tree->order.count + 1);
-    for (u32 i = 0; i < tree->order.count; i++) preorder[tree->nodes[tree->order.items[i]].enter] = tree->order.items[i];
+    for (u32 i = 0; i < tree->order.count; i++)
+        preorder[tree->nodes[tree->order.items[i]].enter] = tree->order.items[i];
     for (u32 at = 1; at <= tree->order.count;) {
         s.block = preorder[at];
         if (s.changed == CHANGED_CFG && !has_way_in(&s, s.block)) {

@@ -35,9 +35,9 @@ typedef struct Job {
     const Target *target;
     const Options *options;
     u64 fuel_used;
-    Cpu *cpus;     /* by the number in `Module.cpus` */
-    Arena scratch; /* cleared after each pass */
-    Arena lasting; /* until the job ends */
+    Cpu *cpus;             /* by the number in `Module.cpus` */
+    Arena scratch;         /* cleared after each pass */
+    Arena lasting;         /* until the job ends */
     CallGraph *call_graph; /* while optimizing */
 
     Function *fn;
