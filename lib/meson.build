@@ -4,6 +4,7 @@ lib_sources = []
 subdir('base')
 subdir('ir')
 subdir('analysis')
+subdir('text')
 subdir('pass')
 subdir('lower')
 subdir('opt')

@@ -20,6 +20,43 @@ Function *ir_define_function(Module *module, SymbolId symbol, u32 insts, u32 blo
     return fn;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define pack_vec(arena, vec)                                                                                           \
+    ((vec).capacity = (vec).count,                                                                                     \
+     (vec).items = (vec).count ? arena_copy(arena, (vec).items, (vec).count * sizeof *(vec).items) : NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static Edge *pack_edges(Edges *edges, Edge *room) {
+    for (u32 i = 0; i < edges->count; i++) room[i] = edges->items[i];
+    *edges = (Edges){edges->count ? room : NULL, edges->count, edges->count};
+    return room + edges->count;
+}
+
+void ir_function_pack(Function *packed, const Function *fn) {
+    enum { ARRAYS = 7, LEAST_SPARE_INSTS = 4 };
+    size_t edges = 0;
+    vec_each (block, &fn->blocks) edges += block->preds.count + block->succs.count;
+    size_t size = ((size_t)fn->insts.count + LEAST_SPARE_INSTS) * sizeof(Inst) + fn->blocks.count * sizeof(BlockInfo) +
+                  edges * sizeof(Edge) + ((size_t)fn->operands.count + fn->slots.count) * sizeof(Ref) +
+                  fn->words.count * sizeof(u64) + fn->constants.capacity * sizeof(IndexEntry);
+    *packed = *fn;
+    Arena *arena = &packed->arena;
+    *arena = arena_make(fn->module->env);
+    arena_extend(arena, size + (size_t)ARRAYS * (POISON_GAP + 8));
+    pack_vec(arena, packed->blocks);
+    Edge *room = arena_array(arena, Edge, edges);
+    vec_each (block, &packed->blocks) room = pack_edges(&block->succs, pack_edges(&block->preds, room));
+    pack_vec(arena, packed->operands);
+    pack_vec(arena, packed->slots);
+    pack_vec(arena, packed->words);
+    packed->constants.entries = arena_copy(arena, fn->constants.entries, fn->constants.capacity * sizeof(IndexEntry));
+    /* Last, with half of the rest of the chunk: pages that are never touched cost nothing. */
+    size_t fitting = (size_t)(arena->end - arena->next - POISON_GAP - 8) / sizeof(Inst);
+    packed->insts.capacity = (u32)(fitting + fn->insts.count) / 2;
+    packed->insts.items = arena_array(arena, Inst, packed->insts.capacity);
+    memcpy(packed->insts.items, fn->insts.items, fn->insts.count * sizeof(Inst));
+}
+
 static u32 take_operand_room(Function *fn, u32 count) {
     vec_reserve(&fn->arena, &fn->operands, count);
     fn->operands.count += count;

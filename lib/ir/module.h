@@ -16,6 +16,7 @@ enum {
     PARAM_SRET = 1 << 3,
     PARAM_NEST = 1 << 4,
     PARAM_NOEXT = 1 << 5,
+    PARAM_STACK_ALIGN_16 = 1 << 6, /* if it is passed on the stack: LLVM's alignstack(16) */
     PARAM_ABI_FLAGS = (1 << 8) - 1,
     PARAM_NOALIAS = 1 << 8,
     PARAM_NO_CAPTURE = 1 << 9,

@@ -1,5 +1,7 @@
 #include "ir/opcodes.h"
 
+#include "ir/module.h"
+
 const OpInfo op_infos[OP_COUNT] = {
 #define X(id, name, operands, traits) {operands, traits},
     IR_OPCODES(X)
@@ -13,6 +15,28 @@ const char *op_name(Op op) {
 #undef X
     };
     return names[op];
+}
+
+u32 op_allowed_flags(Op op) {
+    /* clang-format off */
+    switch (op) {
+    case OP_ADD: case OP_SUB: case OP_MUL: case OP_SHL: case OP_TRUNC: return FLAG_NSW | FLAG_NUW;
+    case OP_UDIV: case OP_SDIV: case OP_LSHR: case OP_ASHR: return FLAG_EXACT;
+    case OP_OR: return FLAG_DISJOINT;
+    case OP_ZEXT: case OP_UITOFP: return FLAG_NONNEGATIVE;
+    case OP_ICMP: return FLAG_SAME_SIGN;
+    case OP_PTRADD: return FLAG_INBOUNDS | FLAG_NUW;
+    case OP_ABS: return FLAG_NSW;
+    case OP_CTLZ: case OP_CTTZ: return FLAG_NONZERO;
+    case OP_FCMP: case OP_SELECT: case OP_PHI: case OP_FPTRUNC: case OP_FPEXT: case OP_REDUCE: case OP_REDUCE_IN_ORDER:
+        return FAST_MATH_FLAGS;
+    case OP_MEMCPY: case OP_MEMMOVE: case OP_MEMSET: case OP_ORDERED_LOAD: case OP_ORDERED_STORE: case OP_ATOMIC_RMW:
+    case OP_CMPXCHG:
+        return FLAG_VOLATILE;
+    case OP_CALL: return FN_CALL_FLAGS;
+    default: return op >= OP_FADD && op <= OP_MATH2 ? FAST_MATH_FLAGS : 0;
+    }
+    /* clang-format on */
 }
 
 const char *rounding_name(Rounding rounding) {

@@ -193,7 +193,11 @@ enum {
     FLAG_APPROXIMATE = 1 << 13,
     FLAG_REASSOCIATE = 1 << 14,
     FLAG_VOLATILE = 1 << 15,
+    FAST_MATH_FLAGS = FLAG_VOLATILE - FLAG_NO_NAN,
 };
+
+/* The flags that mean something on this opcode. */
+u32 op_allowed_flags(Op op);
 
 /* A predicate is the set of outcomes for which it holds. The float ones have LLVM's numbers. */
 enum { IF_EQUAL = 1, IF_GREATER = 2, IF_LESS = 4, IF_UNORDERED = 8, IS_SIGNED = 8 };

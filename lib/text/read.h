@@ -3,9 +3,9 @@
 
 #include "ir/function.h"
 
-/* Called once, before the first type is laid out. The triple is empty if the text names none by then. */
+/* Called for the text's triple, or with an empty one if a function or a variable comes before any. */
 typedef Layout LayoutChooser(void *user, Str triple, Place place);
 
 /* Fills a new module, whose `triple` becomes the text's unless it has one. The text needs no zero byte at its end, and
  * nothing points into it afterwards. Failures go through the module's Env. The result is not yet verified. */
-void text_read_module(Module *module, Str text, LayoutChooser *choose_layout, void *user);
+void text_read_module(Module *module, Str text, LayoutChooser *choose, void *user);

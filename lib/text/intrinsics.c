@@ -1,0 +1,435 @@
+/* LLVM's intrinsics, one row each. Most are an opcode; the others become a short sequence or a call of the C library.
+ */
+#include "text/reader.h"
+
+typedef Ref Expansion(Reader *r, const Intrinsic *row, const Call *call);
+
+struct Intrinsic {
+    const char *name;  /* between `llvm.` and the types that it is overloaded on */
+    Expansion *expand; /* null for one that does nothing */
+    u8 least_arguments;
+    u8 op, variant;
+};
+
+enum { USUAL_LIKELIHOOD = CERTAIN - CERTAIN / 2001 }; /* LLVM's weights for llvm.expect are 2000 and 1 */
+
+static u64 immediate(Reader *r, const Intrinsic *row, const Call *call, u32 index) {
+    if (!ir_is_const(&r->work, call->args[index]))
+        reject(r, "argument %u of llvm.%s must be a constant", index + 1, row->name);
+    return ir_const_bits(&r->work, call->args[index]);
+}
+
+/* The row's opcode on the first arguments. */
+static Inst inst_for(const Intrinsic *row, const Call *call) {
+    Inst inst = {.op = row->op, .variant = row->variant, .type = call->type};
+    inst.flags = (u16)(call->flags & op_allowed_flags(row->op));
+    for (u32 i = 0; i < op_infos[row->op].operands; i++) inst.args[i] = call->args[i];
+    return inst;
+}
+
+static Ref direct(Reader *r, const Intrinsic *row, const Call *call) { return ir_emit(&r->b, inst_for(row, call)); }
+static Ref identity(Reader *r, const Intrinsic *row, const Call *call) { return (void)r, (void)row, call->args[0]; }
+
+/* The last argument says that one input gives poison. */
+static Ref with_promise(Reader *r, const Intrinsic *row, const Call *call) {
+    Inst inst = inst_for(row, call);
+    if (immediate(r, row, call, 1)) inst.flags = row->op == OP_ABS ? FLAG_NSW : FLAG_NONZERO;
+    return ir_emit(&r->b, inst);
+}
+
+static Ref with_index(Reader *r, const Intrinsic *row, const Call *call) {
+    Inst inst = inst_for(row, call);
+    inst.index = (u32)immediate(r, row, call, op_infos[row->op].operands);
+    if (row->op == OP_PREFETCH) inst.index = 4 * inst.index + (u32)immediate(r, row, call, 2);
+    return ir_emit(&r->b, inst);
+}
+
+Ref build_pair(Reader *r, Ref first, Ref second) {
+    Function *fn = &r->work;
+    Ref pair = ir_poison(fn, type_struct(r->types, (Type[]){ir_type(fn, first), ir_type(fn, second)}, 2, false));
+    return ir_insert_member(&r->b, ir_insert_member(&r->b, pair, first, 0), second, 1);
+}
+
+static Ref with_overflow(Reader *r, const Intrinsic *row, const Call *call) {
+    Ref value = ir_binary(&r->b, row->variant, call->args[0], call->args[1]);
+    return build_pair(r, value, ir_test(&r->b, row->op, 0, call->args[0], call->args[1]));
+}
+
+static Ref three_way_compare(Reader *r, const Intrinsic *row, const Call *call) {
+    Builder *b = &r->b;
+    Ref greater = ir_cast(b, OP_ZEXT, ir_icmp(b, row->variant, call->args[0], call->args[1]), call->type);
+    Ref less = ir_cast(b, OP_ZEXT, ir_icmp(b, row->variant, call->args[1], call->args[0]), call->type);
+    return ir_binary(b, OP_SUB, greater, less);
+}
+
+/* `op` is the shift that undoes it when no bits are lost. */
+static Ref saturating_shift(Reader *r, const Intrinsic *row, const Call *call) {
+    Builder *b = &r->b;
+    Ref x = call->args[0], shifted = ir_binary(b, OP_SHL, x, call->args[1]);
+    Ref limit = ir_const_signed(b->fn, ir_type(b->fn, x), -1);
+    if (row->op == OP_ASHR) {
+        Ref greatest = ir_binary_const(b, OP_LSHR, limit, 1);
+        limit = ir_binary(b, OP_XOR, ir_binary_const(b, OP_ASHR, x, (i64)ir_bits(b->fn, x) - 1), greatest);
+    }
+    return ir_select(b, ir_icmp(b, ICMP_EQ, ir_binary(b, row->op, shifted, call->args[1]), x), shifted, limit);
+}
+
+static Ref multiply_add(Reader *r, const Intrinsic *row, const Call *call) {
+    u32 flags = call->flags | FLAG_CONTRACT;
+    Ref product = ir_binary_flags(&r->b, OP_FMUL, call->args[0], call->args[1], flags);
+    return ir_binary_flags(&r->b, row->op, product, call->args[2], flags);
+}
+
+static Ref sine_and_cosine(Reader *r, const Intrinsic *row, const Call *call) {
+    Inst inst = inst_for(row, call);
+    inst.type = ir_type(&r->work, call->args[0]);
+    Ref sine = ir_emit(&r->b, inst);
+    inst.math = MATH_COS;
+    return build_pair(r, sine, ir_emit(&r->b, inst));
+}
+
+static Ref call_runtime(Reader *r, Str name, Type result, const Ref *args, u32 count, u32 flags) {
+    Param params[2];
+    for (u32 i = 0; i < count; i++) {
+        Type type = ir_type(&r->work, args[i]);
+        params[i] = (Param){.type = type, .flags = type == TYPE_I32 ? PARAM_SEXT : 0};
+    }
+    SignatureId signature = ir_intern_signature(r->module, (Signature){{.type = result}, params, .count = count});
+    Ref callee = ir_symbol_address(&r->work, use_runtime_function(r, name, signature));
+    Ref ref = ir_call(&r->b, signature, callee, args);
+    ir_inst(&r->work, ref)->flags = (u16)(flags | FN_NO_UNWIND | FN_WILL_RETURN);
+    return ref;
+}
+
+/* The first argument as a type that the C library has. */
+static Ref library_operand(Reader *r, const Intrinsic *row, const Call *call) {
+    Ref x = call->args[0];
+    if (ir_info_of(&r->work, x)->kind != KIND_FLOAT)
+        refuse(r, "llvm.%s is not supported for %s", row->name, spelled(r, ir_type(&r->work, x)));
+    return ir_type(&r->work, x) == TYPE_F16 ? ir_cast(&r->b, OP_FPEXT, x, TYPE_F32) : x;
+}
+
+/* The C function of the row's name, for the type of the first of `args`. */
+static Ref call_math(Reader *r, const Intrinsic *row, Type result, const Ref *args, u32 count, u32 flags) {
+    static const char suffixes[][5] = {"f", "", "l", "f128"}, modes[] = "sdxt";
+    u32 precision = ir_type(&r->work, args[0]) - TYPE_F32;
+    Buffer name = buffer_make(&r->scratch);
+    if (!strcmp(row->name, "powi")) {
+        buffer_printf(&name, "__powi%cf2", modes[precision]);
+    } else {
+        buffer_printf(&name, "%s%s", row->name, suffixes[precision]);
+    }
+    return call_runtime(r, buffer_as_str(&name), result, args, count, flags);
+}
+
+static Ref to_long(Reader *r, const Intrinsic *row, const Call *call) {
+    Ref x = library_operand(r, row, call);
+    return ir_resize(&r->b, OP_SEXT, call_math(r, row, TYPE_I64, &x, 1, FN_NO_READ | FN_NO_WRITE), call->type);
+}
+
+static Ref with_exponent(Reader *r, const Intrinsic *row, const Call *call) {
+    Ref args[] = {library_operand(r, row, call), call->args[1]};
+    if (ir_bits(&r->work, args[1]) > 32)
+        refuse(r, "llvm.%s is not supported with an exponent above 32 bits", row->name);
+    args[1] = ir_resize(&r->b, OP_SEXT, args[1], TYPE_I32);
+    Ref result = call_math(r, row, ir_type(&r->work, args[0]), args, 2, FN_NO_READ | FN_NO_WRITE);
+    return ir_cast(&r->b, OP_FPTRUNC, result, call->type);
+}
+
+/* The C function returns its second result through a pointer; `op` converts that. */
+static Ref split_float(Reader *r, const Intrinsic *row, const Call *call) {
+    Builder *b = &r->b;
+    const TypeInfo *pair = info_of_type(r, call->type);
+    if (pair->kind != KIND_STRUCT || pair->count != 2) reject(r, "llvm.%s returns a pair", row->name);
+    Type first = pair->fields[0].type, second = pair->fields[1].type;
+    Ref x = library_operand(r, row, call);
+    Type stored = row->op == OP_SEXT ? TYPE_I32 : ir_type(b->fn, x);
+    u32 align_log2 = log2_floor(info_of_type(r, stored)->align);
+    Ref slot = ir_new_slot(b->fn, info_of_type(r, stored)->size, align_log2);
+    Ref fraction = call_math(r, row, ir_type(b->fn, x), (Ref[]){x, slot}, 2, FN_ARGUMENT_MEMORY);
+    fraction = ir_cast(b, OP_FPTRUNC, fraction, first);
+    Ref rest = ir_load(b, stored, slot, align_log2);
+    return build_pair(r, fraction,
+                      row->op == OP_SEXT ? ir_resize(b, OP_SEXT, rest, second) : ir_cast(b, row->op, rest, second));
+}
+
+static Ref clear_cache(Reader *r, const Intrinsic *row, const Call *call) {
+    return (void)row, call_runtime(r, STR("__clear_cache"), TYPE_VOID, call->args, 2, 0);
+}
+
+static Ref block_of_memory(Reader *r, const Intrinsic *row, const Call *call) {
+    Inst inst = inst_for(row, call);
+    inst.args[2] = widen_to_i64(r, inst.args[2]);
+    inst.align_log2 = call->params[0].align_log2;
+    if (row->op != OP_MEMSET) inst.align_log2 = MIN(inst.align_log2, call->params[1].align_log2);
+    if (immediate(r, row, call, 3)) inst.flags = FLAG_VOLATILE;
+    return ir_emit(&r->b, inst);
+}
+
+static Ref copy_va_list(Reader *r, const Intrinsic *row, const Call *call) {
+    Ref size = ir_const(&r->work, TYPE_I64, r->types->layout.va_list_size);
+    return ir_emit(
+        &r->b, (Inst){.op = row->op, .align_log2 = 3, .type = TYPE_VOID, .args = {call->args[0], call->args[1], size}});
+}
+
+/* Before LLVM 22, the alignment was an argument after the pointer. */
+static Ref masked_access(Reader *r, const Intrinsic *row, const Call *call) {
+    bool stores = op_has(row->op, WRITES), is_old = call->count > 3;
+    u32 pointer = stores, mask = pointer + 1 + is_old;
+    Inst inst = {.op = row->op, .type = call->type, .args = {call->args[pointer]}};
+    inst.align_log2 = is_old ? (u8)log2_floor(immediate(r, row, call, pointer + 1)) : call->params[pointer].align_log2;
+    inst.args[1] = call->args[stores ? 0 : mask];
+    inst.args[2] = call->args[stores ? mask : mask + 1];
+    return r->annotated = ir_emit(&r->b, inst);
+}
+
+static Ref mask_pointer(Reader *r, const Intrinsic *row, const Call *call) {
+    Builder *b = &r->b;
+    Ref address = ir_cast(b, OP_PTRTOINT, call->args[0], ir_type(b->fn, call->args[1]));
+    Ref distance = ir_binary(b, OP_SUB, ir_binary(b, row->op, address, call->args[1]), address);
+    return ir_binary(b, OP_PTRADD, call->args[0], distance);
+}
+
+static Ref load_relative(Reader *r, const Intrinsic *row, const Call *call) {
+    Builder *b = &r->b;
+    Ref entry = ir_binary(b, row->op, call->args[0], ir_resize(b, OP_SEXT, call->args[1], TYPE_I64));
+    return ir_binary(b, row->op, call->args[0], ir_cast(b, OP_SEXT, ir_load(b, TYPE_I32, entry, 2), TYPE_I64));
+}
+
+static Ref expect(Reader *r, const Intrinsic *row, const Call *call) {
+    Expectation expectation = {call->args[1], USUAL_LIKELIHOOD};
+    if (row->least_arguments > 2) {
+        u64 bits = immediate(r, row, call, 2);
+        double probability;
+        memcpy(&probability, &bits, sizeof probability);
+        if (!(probability >= 0 && probability <= 1)) reject(r, "a probability is between 0 and 1");
+        expectation.likelihood = MIN(MAX((u32)(probability * CERTAIN), 1U), CERTAIN - 1U);
+    }
+    if (ir_is_const(&r->work, expectation.value)) expect_value(r, call->args[0], expectation);
+    return call->args[0];
+}
+
+static Ref unknown_size(Reader *r, const Intrinsic *row, const Call *call) {
+    return ir_const_signed(&r->work, call->type, immediate(r, row, call, 1) ? 0 : -1);
+}
+
+static Ref is_constant(Reader *r, const Intrinsic *row, const Call *call) {
+    return ir_const(&r->work, TYPE_I1, ir_op(&r->work, call->args[0]) == row->op);
+}
+
+static Ref vector_scale(Reader *r, const Intrinsic *row, const Call *call) {
+    return ir_resize(&r->b, OP_ZEXT, ir_emit(&r->b, (Inst){.op = row->op, .type = TYPE_I64}), call->type);
+}
+
+static Ref reduce_from_start(Reader *r, const Intrinsic *row, const Call *call) {
+    if (!(call->flags & FLAG_REASSOCIATE)) return direct(r, row, call);
+    Inst reduce = {.op = OP_REDUCE,
+                   .combiner = row->variant,
+                   .flags = (u16)call->flags,
+                   .type = call->type,
+                   .args = {call->args[1]}};
+    return ir_binary_flags(&r->b, row->variant, call->args[0], ir_emit(&r->b, reduce), call->flags);
+}
+
+/* The least of the numbers of the lanes that are set, or else how many there are. */
+static Ref first_set_lane(Reader *r, const Intrinsic *row, const Call *call) {
+    Builder *b = &r->b;
+    Ref mask = call->args[0];
+    TypeInfo shape = *ir_info_of(b->fn, mask);
+    if (shape.element != TYPE_I1) mask = ir_icmp_const(b, ICMP_NE, mask, 0);
+    Type lane = !shape.scalable && shape.count <= UINT8_MAX ? TYPE_I8 : TYPE_I32;
+    Type type = type_with_element(r->types, ir_type(b->fn, mask), lane);
+    Ref none = ir_const(b->fn, type, shape.count);
+    if (shape.scalable)
+        none = ir_cast(b, OP_SPLAT, ir_cast(b, OP_TRUNC, ir_size(b, (Size){0, (i64)shape.count}), lane), type);
+    Ref numbers = ir_select(b, mask, ir_emit(b, (Inst){.op = OP_STEP_VECTOR, .type = type}), none);
+    Ref least = ir_emit(b, (Inst){.op = row->op, .combiner = OP_UMIN, .type = lane, .args = {numbers}});
+    return ir_resize(b, OP_ZEXT, least, call->type);
+}
+
+/* clang-format off */
+static const Intrinsic intrinsics[] = {
+    {"lifetime.start",          NULL,              0, 0, 0},
+    {"lifetime.end",            NULL,              0, 0, 0},
+    {"invariant.start",         NULL,              0, 0, 0},
+    {"invariant.end",           NULL,              0, 0, 0},
+    {"assume",                  NULL,              0, 0, 0},
+    {"va_end",                  NULL,              0, 0, 0},
+    {"dbg.declare",             NULL,              0, 0, 0},
+    {"dbg.value",               NULL,              0, 0, 0},
+    {"dbg.assign",              NULL,              0, 0, 0},
+    {"dbg.label",               NULL,              0, 0, 0},
+    {"donothing",               NULL,              0, 0, 0},
+    {"sideeffect",              NULL,              0, 0, 0},
+    {"fake.use",                NULL,              0, 0, 0},
+    {"var.annotation",          NULL,              0, 0, 0},
+    {"experimental.noalias.scope.decl", NULL,      0, 0, 0},
+
+    {"annotation",              identity,          1, 0, 0},
+    {"ptr.annotation",          identity,          1, 0, 0},
+    {"launder.invariant.group", identity,          1, 0, 0},
+    {"strip.invariant.group",   identity,          1, 0, 0},
+    {"threadlocal.address",     identity,          1, 0, 0}, /* reading its operand made the instruction */
+    {"arithmetic.fence",        direct,            1, OP_OPAQUE, 0},
+    {"expect",                  expect,            2, 0, 0},
+    {"expect.with.probability", expect,            3, 0, 0},
+    {"objectsize",              unknown_size,      2, 0, 0},
+    {"is.constant",             is_constant,       1, OP_CONST, 0},
+
+    {"memcpy",                  block_of_memory,   4, OP_MEMCPY, 0},
+    {"memcpy.inline",           block_of_memory,   4, OP_MEMCPY, 0},
+    {"memmove",                 block_of_memory,   4, OP_MEMMOVE, 0},
+    {"memset",                  block_of_memory,   4, OP_MEMSET, 0},
+    {"memset.inline",           block_of_memory,   4, OP_MEMSET, 0},
+    {"prefetch",                with_index,        3, OP_PREFETCH, 0},
+    {"ptrmask",                 mask_pointer,      2, OP_AND, 0},
+    {"load.relative",           load_relative,     2, OP_PTRADD, 0},
+    {"clear_cache",             clear_cache,       2, 0, 0},
+    {"va_start",                direct,            1, OP_VA_START, 0},
+    {"va_copy",                 copy_va_list,      2, OP_MEMCPY, 0},
+    {"stacksave",               direct,            0, OP_STACK_SAVE, 0},
+    {"stackrestore",            direct,            1, OP_STACK_RESTORE, 0},
+    {"frameaddress",            with_index,        1, OP_FRAME_ADDRESS, 0},
+    {"returnaddress",           with_index,        1, OP_RETURN_ADDRESS, 0},
+    {"trap",                    direct,            0, OP_TRAP, 0},
+    {"ubsantrap",               direct,            0, OP_TRAP, 0},
+    {"debugtrap",               direct,            0, OP_DEBUG_TRAP, 0},
+
+    {"umin",                    direct,            2, OP_UMIN, 0},
+    {"umax",                    direct,            2, OP_UMAX, 0},
+    {"smin",                    direct,            2, OP_SMIN, 0},
+    {"smax",                    direct,            2, OP_SMAX, 0},
+    {"uadd.sat",                direct,            2, OP_UADD_SAT, 0},
+    {"sadd.sat",                direct,            2, OP_SADD_SAT, 0},
+    {"usub.sat",                direct,            2, OP_USUB_SAT, 0},
+    {"ssub.sat",                direct,            2, OP_SSUB_SAT, 0},
+    {"ushl.sat",                saturating_shift,  2, OP_LSHR, 0},
+    {"sshl.sat",                saturating_shift,  2, OP_ASHR, 0},
+    {"uadd.with.overflow",      with_overflow,     2, OP_UADD_OVERFLOWS, OP_ADD},
+    {"sadd.with.overflow",      with_overflow,     2, OP_SADD_OVERFLOWS, OP_ADD},
+    {"usub.with.overflow",      with_overflow,     2, OP_USUB_OVERFLOWS, OP_SUB},
+    {"ssub.with.overflow",      with_overflow,     2, OP_SSUB_OVERFLOWS, OP_SUB},
+    {"umul.with.overflow",      with_overflow,     2, OP_UMUL_OVERFLOWS, OP_MUL},
+    {"smul.with.overflow",      with_overflow,     2, OP_SMUL_OVERFLOWS, OP_MUL},
+    {"ucmp",                    three_way_compare, 2, 0, ICMP_UGT},
+    {"scmp",                    three_way_compare, 2, 0, ICMP_SGT},
+    {"fshl",                    direct,            3, OP_FSHL, 0},
+    {"fshr",                    direct,            3, OP_FSHR, 0},
+    {"abs",                     with_promise,      2, OP_ABS, 0},
+    {"ctlz",                    with_promise,      2, OP_CTLZ, 0},
+    {"cttz",                    with_promise,      2, OP_CTTZ, 0},
+    {"ctpop",                   direct,            1, OP_CTPOP, 0},
+    {"bswap",                   direct,            1, OP_BSWAP, 0},
+    {"bitreverse",              direct,            1, OP_BITREVERSE, 0},
+
+    {"fmuladd",                 multiply_add,      3, OP_FADD, 0},
+    {"fma",                     direct,            3, OP_FMA, 0},
+    {"fabs",                    direct,            1, OP_FABS, 0},
+    {"sqrt",                    direct,            1, OP_SQRT, 0},
+    {"copysign",                direct,            2, OP_COPYSIGN, 0},
+    {"minnum",                  direct,            2, OP_MINNUM, 0},
+    {"maxnum",                  direct,            2, OP_MAXNUM, 0},
+    {"minimum",                 direct,            2, OP_MINIMUM, 0},
+    {"maximum",                 direct,            2, OP_MAXIMUM, 0},
+    {"is.fpclass",              with_index,        2, OP_IS_CLASS, 0},
+    {"fptoui.sat",              direct,            1, OP_FPTOUI_SAT, 0},
+    {"fptosi.sat",              direct,            1, OP_FPTOSI_SAT, 0},
+    {"floor",                   direct,            1, OP_ROUND, ROUND_FLOOR},
+    {"ceil",                    direct,            1, OP_ROUND, ROUND_CEIL},
+    {"trunc",                   direct,            1, OP_ROUND, ROUND_TRUNC},
+    {"rint",                    direct,            1, OP_ROUND, ROUND_RINT},
+    {"nearbyint",               direct,            1, OP_ROUND, ROUND_NEARBYINT},
+    {"round",                   direct,            1, OP_ROUND, ROUND_AWAY},
+    {"roundeven",               direct,            1, OP_ROUND, ROUND_EVEN},
+    {"sin",                     direct,            1, OP_MATH1, MATH_SIN},
+    {"cos",                     direct,            1, OP_MATH1, MATH_COS},
+    {"tan",                     direct,            1, OP_MATH1, MATH_TAN},
+    {"asin",                    direct,            1, OP_MATH1, MATH_ASIN},
+    {"acos",                    direct,            1, OP_MATH1, MATH_ACOS},
+    {"atan",                    direct,            1, OP_MATH1, MATH_ATAN},
+    {"sinh",                    direct,            1, OP_MATH1, MATH_SINH},
+    {"cosh",                    direct,            1, OP_MATH1, MATH_COSH},
+    {"tanh",                    direct,            1, OP_MATH1, MATH_TANH},
+    {"exp",                     direct,            1, OP_MATH1, MATH_EXP},
+    {"exp2",                    direct,            1, OP_MATH1, MATH_EXP2},
+    {"exp10",                   direct,            1, OP_MATH1, MATH_EXP10},
+    {"log",                     direct,            1, OP_MATH1, MATH_LOG},
+    {"log2",                    direct,            1, OP_MATH1, MATH_LOG2},
+    {"log10",                   direct,            1, OP_MATH1, MATH_LOG10},
+    {"pow",                     direct,            2, OP_MATH2, MATH_POW},
+    {"atan2",                   direct,            2, OP_MATH2, MATH_ATAN2},
+    {"sincos",                  sine_and_cosine,   1, OP_MATH1, MATH_SIN},
+    {"powi",                    with_exponent,     2, 0, 0},
+    {"ldexp",                   with_exponent,     2, 0, 0},
+    {"frexp",                   split_float,       1, OP_SEXT, 0},
+    {"modf",                    split_float,       1, OP_FPTRUNC, 0},
+    {"lround",                  to_long,           1, 0, 0},
+    {"llround",                 to_long,           1, 0, 0},
+    {"lrint",                   to_long,           1, 0, 0},
+    {"llrint",                  to_long,           1, 0, 0},
+
+    {"vector.reduce.add",       direct,            1, OP_REDUCE, OP_ADD},
+    {"vector.reduce.mul",       direct,            1, OP_REDUCE, OP_MUL},
+    {"vector.reduce.and",       direct,            1, OP_REDUCE, OP_AND},
+    {"vector.reduce.or",        direct,            1, OP_REDUCE, OP_OR},
+    {"vector.reduce.xor",       direct,            1, OP_REDUCE, OP_XOR},
+    {"vector.reduce.umin",      direct,            1, OP_REDUCE, OP_UMIN},
+    {"vector.reduce.umax",      direct,            1, OP_REDUCE, OP_UMAX},
+    {"vector.reduce.smin",      direct,            1, OP_REDUCE, OP_SMIN},
+    {"vector.reduce.smax",      direct,            1, OP_REDUCE, OP_SMAX},
+    {"vector.reduce.fmin",      direct,            1, OP_REDUCE, OP_MINNUM},
+    {"vector.reduce.fmax",      direct,            1, OP_REDUCE, OP_MAXNUM},
+    {"vector.reduce.fminimum",  direct,            1, OP_REDUCE, OP_MINIMUM},
+    {"vector.reduce.fmaximum",  direct,            1, OP_REDUCE, OP_MAXIMUM},
+    {"vector.reduce.fadd",      reduce_from_start, 2, OP_REDUCE_IN_ORDER, OP_FADD},
+    {"vector.reduce.fmul",      reduce_from_start, 2, OP_REDUCE_IN_ORDER, OP_FMUL},
+    {"masked.load",             masked_access,     3, OP_MASKED_LOAD, 0},
+    {"masked.store",            masked_access,     3, OP_MASKED_STORE, 0},
+    {"masked.gather",           masked_access,     3, OP_GATHER, 0},
+    {"masked.scatter",          masked_access,     3, OP_SCATTER, 0},
+    {"vscale",                  vector_scale,      0, OP_VSCALE, 0},
+    {"stepvector",              direct,            0, OP_STEP_VECTOR, 0},
+    {"experimental.stepvector", direct,            0, OP_STEP_VECTOR, 0},
+    {"get.active.lane.mask",    direct,            2, OP_LANE_MASK, 0},
+    {"experimental.cttz.elts",  first_set_lane,    1, OP_REDUCE, 0},
+};
+/* clang-format on */
+
+/* Whether `rest` only names types, as in `.p0.v4i32`: each has a digit in it. */
+static bool is_overload_suffix(Str rest) {
+    if (rest.length && rest.data[0] != '.') return false;
+    bool has_digit = true;
+    for (size_t i = 0; i < rest.length; i++) {
+        if (rest.data[i] == '.' && !has_digit) return false;
+        has_digit = rest.data[i] != '.' && (has_digit || char_is_digit(rest.data[i]));
+    }
+    return has_digit;
+}
+
+static const Intrinsic *search(Reader *r, Str full_name) {
+    Str name = {full_name.data + strlen("llvm."), full_name.length - strlen("llvm.")};
+    for (const Intrinsic *row = intrinsics; row < intrinsics + COUNT_OF(intrinsics); row++) {
+        if (!name.length || row->name[0] != name.data[0]) continue;
+        Str stem = str_from(row->name);
+        if (str_starts_with(name, stem) &&
+            is_overload_suffix((Str){name.data + stem.length, name.length - stem.length}))
+            return row;
+    }
+    refuse(r, "the intrinsic %.*s is not supported", STR_ARG(full_name));
+}
+
+const Intrinsic *find_intrinsic(Reader *r, Str name) {
+    Key key = lex_key_of_name(&r->in, name);
+    const Intrinsic **known = entry_for(r, &r->intrinsics, key);
+    if (!*known) *known = search(r, name);
+    return (*known)->expand ? *known : NULL;
+}
+
+Ref build_intrinsic(Reader *r, const Intrinsic *row, const Call *call) {
+    if (call->count < row->least_arguments) reject(r, "llvm.%s takes %d arguments", row->name, row->least_arguments);
+    Ref result = row->expand(r, row, call);
+    Type type = ir_type(&r->work, result);
+    if (type != call->type)
+        reject(r, "llvm.%s gives %s here, not %s", row->name, spelled(r, type), spelled(r, call->type));
+    return type == TYPE_VOID ? 0 : result;
+}

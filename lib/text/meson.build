@@ -1,0 +1,16 @@
+lib_sources += files(
+  'attributes.c',
+  'barriers.c',
+  'body.c',
+  'calls.c',
+  'initializers.c',
+  'instructions.c',
+  'intrinsics.c',
+  'lexer.c',
+  'literals.c',
+  'metadata.c',
+  'read.c',
+  'symbols.c',
+  'types.c',
+  'values.c',
+)
