@@ -2,8 +2,13 @@
 #ifndef CODEGEN_CODEGEN_H
 #define CODEGEN_CODEGEN_H
 
+#include "build.h"
 #include "compile.h"
+#include "inspect.h"
 #include "jit.h"
 #include "module.h"
+#include "op.h"
+#include "symbol.h"
+#include "type.h"
 
 #endif

@@ -36,16 +36,24 @@ typedef enum HandleKind {
 typedef struct Handle {
     u32 kind, id;
     cg_module *module;
-    struct cg_builder *builder;
+    cg_builder *builder;
 } Handle;
 
 typedef Vec(Handle *) Handles; /* by id; made on demand */
 
+struct cg_builder {
+    Handle handle;
+    u32 generation;
+    Builder at;
+    Draft draft;
+    Handles blocks, values;
+};
+
 /* What is kept about a symbol that is being built or inspected. */
 typedef struct SymbolDraft {
-    struct cg_builder *builder;
+    cg_builder *builder;
     Buffer bytes; /* of an initializer that has been written to */
-    bool is_open; /* changed since `api_finish_drafts` */
+    bool is_open; /* changed since `api_finish_draft` */
 } SymbolDraft;
 
 /* How far the IR has come since it last changed. */
@@ -120,6 +128,24 @@ void api_verify(cg_module *module);
 /* Lets the user's hooks and code run until `api_end_work`, which reports the time under `step` unless that is null. */
 u64 api_begin_work(cg_module *module);
 void api_end_work(cg_module *module, const char *step, u64 start);
+
+/* symbol.c */
+
+/* Good until the next new symbol. */
+SymbolDraft *api_draft(cg_module *module, SymbolId id);
+/* The same, for a symbol that is about to change. */
+SymbolDraft *api_edit(cg_module *module, SymbolId id);
+/* Makes what has been built of a symbol into IR: phis get their operands, and an initializer's addresses their order.
+ */
+void api_finish_draft(cg_module *module, SymbolId id);
+Loc api_location(cg_module *module, const char *file, u32 line, u32 column);
+/* Returns the file. */
+const char *api_split_location(const cg_module *module, Loc loc, u32 *line, u32 *column);
+
+/* builder.c and global.c */
+
+void api_require_terminators(const cg_builder *builder);
+void api_finish_initializer(cg_module *module, SymbolId id);
 
 /* compile.c */
 

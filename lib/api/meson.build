@@ -1,1 +1,21 @@
-lib_sources += files('compile.c', 'interpret.c', 'jit.c', 'module.c', 'options.c', 'pending.c')
+lib_sources += files(
+  'builder.c',
+  'compile.c',
+  'constant.c',
+  'control.c',
+  'global.c',
+  'handle.c',
+  'inspect.c',
+  'instruction.c',
+  'interpret.c',
+  'jit.c',
+  'module.c',
+  'operations.c',
+  'options.c',
+  'pending.c',
+  'property.c',
+  'signature.c',
+  'symbol.c',
+  'tbaa.c',
+  'type.c',
+)

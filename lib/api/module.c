@@ -82,7 +82,10 @@ void api_refuse(const void *handle, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    env_fail(&module_of(handle)->env, STATUS_INVALID, NOWHERE, "%s", cause);
+    cg_module *module = module_of(handle);
+    const cg_builder *builder = ((const Handle *)handle)->builder;
+    Place place = builder && builder->at.loc ? ir_place(&module->ir, builder->at.loc) : NOWHERE;
+    env_fail(&module->env, STATUS_INVALID, place, "%s", cause);
 }
 
 static const Failure *failure_of(const cg_module *module) {
@@ -188,6 +191,11 @@ cg_status cg_module_parse(cg_module *module, const char *text, size_t size) {
 void api_verify(cg_module *module) {
     if (module->stage >= STAGE_VERIFIED) return;
     u64 start = api_begin_work(module);
+    for (SymbolId id = 1; id < module->drafts.count; id++) {
+        const cg_builder *builder = module->drafts.items[id].builder;
+        if (builder && builder->generation == module->generation) api_require_terminators(builder);
+        api_finish_draft(module, id);
+    }
     verify_module(&module->ir, &module->scratch);
     arena_clear(&module->scratch);
     module->stage = STAGE_VERIFIED;

@@ -1,0 +1,216 @@
+/* The properties of an instruction, read and changed. */
+#include "api/body.h"
+
+static const Mapping instruction_flags =
+    MAPPING("cg_flag", FLAG_NSW, FLAG_NUW, FLAG_EXACT, FLAG_DISJOINT, FLAG_NONNEGATIVE, FLAG_SAME_SIGN, FLAG_INBOUNDS,
+            FLAG_NONZERO, FLAG_NO_NAN, FLAG_NO_INF, FLAG_NO_SIGNED_ZERO, FLAG_RECIPROCAL, FLAG_CONTRACT,
+            FLAG_APPROXIMATE, FLAG_REASSOCIATE, FLAG_VOLATILE);
+static const Mapping orderings =
+    MAPPING("cg_ordering", NOT_ATOMIC, ORDER_RELAXED, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST);
+static const Mapping scopes = MAPPING("cg_scope", SCOPE_SYSTEM, SCOPE_THREAD);
+static const Mapping tails = MAPPING("cg_tail", TAIL_UNKNOWN, TAIL_ALLOWED, TAIL_REQUIRED, TAIL_NEVER);
+
+static Inst *to_change(const cg_value *value) {
+    Inst *inst = inst_of(value);
+    builder_edit(builder_of(value));
+    return inst;
+}
+
+static void require_property(const cg_value *value, bool has_it, const char *property) {
+    REQUIRE(value, has_it, "'%s' cannot have %s", op_name(inst_of(value)->op), property);
+}
+
+/* The flags that mean something on this instruction. */
+static u32 possible_flags(const Function *fn, const Inst *inst) {
+    const u32 fast_math = FLAG_NO_NAN | FLAG_NO_INF | FLAG_NO_SIGNED_ZERO | FLAG_RECIPROCAL | FLAG_CONTRACT |
+                          FLAG_APPROXIMATE | FLAG_REASSOCIATE;
+    switch (inst->op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_SHL:
+    case OP_TRUNC: return FLAG_NSW | FLAG_NUW;
+    case OP_ABS: return FLAG_NSW;
+    case OP_UDIV:
+    case OP_SDIV:
+    case OP_LSHR:
+    case OP_ASHR: return FLAG_EXACT;
+    case OP_OR: return FLAG_DISJOINT;
+    case OP_ZEXT:
+    case OP_UITOFP: return FLAG_NONNEGATIVE;
+    case OP_ICMP: return FLAG_SAME_SIGN;
+    case OP_FCMP: return fast_math;
+    case OP_PTRADD: return FLAG_INBOUNDS | FLAG_NUW;
+    case OP_CTLZ:
+    case OP_CTTZ: return FLAG_NONZERO;
+    case OP_LOAD:
+    case OP_STORE: return FLAG_VOLATILE;
+    case OP_CALL: return 0;
+    default:
+        if (inst->op >= OP_MEMCPY && inst->op <= OP_CMPXCHG) return FLAG_VOLATILE;
+        return inst->block && !op_has(inst->op, READS) && ir_info(fn, inst->type)->lane_kind == KIND_FLOAT ? fast_math
+                                                                                                           : 0;
+    }
+}
+
+static bool is_load_or_store(Op op) {
+    return op == OP_LOAD || op == OP_STORE || op == OP_ORDERED_LOAD || op == OP_ORDERED_STORE;
+}
+
+static Atomic atomic_of(const Inst *inst) { return op_has_ordering(inst->op) ? inst->atomic : (Atomic){0}; }
+
+/* A load or a store that is volatile or atomic has an opcode of its own, and no alias tag. */
+static void set_order(Inst *inst, Atomic atomic) {
+    bool is_ordered = atomic.ordering || inst->flags & FLAG_VOLATILE, is_load = inst->type != TYPE_VOID;
+    if (!is_ordered && !op_has_ordering(inst->op)) return;
+    inst->detail = 0;
+    if (is_ordered) inst->atomic = atomic;
+    if (!is_load_or_store(inst->op)) return;
+    inst->op = is_ordered ? (is_load ? OP_ORDERED_LOAD : OP_ORDERED_STORE) : (is_load ? OP_LOAD : OP_STORE);
+}
+
+cg_status cg_value_set_flags(cg_value *instruction, uint32_t flags) {
+    ENTER_STATUS(instruction);
+    Inst *inst = to_change(instruction);
+    u32 inner = bits_in(instruction, &instruction_flags, flags);
+    u32 misplaced = inner & ~possible_flags(body_of(instruction), inst);
+    REQUIRE(instruction, !misplaced, "'%s' cannot have the flags 0x%x", op_name(inst->op),
+            bits_out(&instruction_flags, misplaced));
+    if (inst->op != OP_CALL) inst->flags = (u16)inner;
+    if (is_load_or_store(inst->op)) set_order(inst, atomic_of(inst));
+    return CG_OK;
+}
+
+uint32_t cg_value_flags(cg_value *value) {
+    ENTER(value, 0);
+    const Inst *inst = inst_of(value);
+    return bits_out(&instruction_flags, inst->flags & possible_flags(body_of(value), inst));
+}
+
+cg_status cg_value_set_ordering(cg_value *instruction, cg_ordering ordering, cg_scope scope) {
+    ENTER_STATUS(instruction);
+    Inst *inst = to_change(instruction);
+    require_property(instruction, op_has_ordering(inst->op) || is_load_or_store(inst->op), "an ordering");
+    Atomic atomic = atomic_of(inst);
+    atomic.ordering = (u8)enum_in(instruction, &orderings, ordering);
+    atomic.scope = (u8)enum_in(instruction, &scopes, scope);
+    require_property(instruction, atomic.ordering || is_load_or_store(inst->op), "CG_ORDER_NONE");
+    set_order(inst, atomic);
+    require_well_typed(instruction, inst);
+    return CG_OK;
+}
+
+cg_ordering cg_value_ordering(cg_value *value, cg_scope *scope) {
+    ENTER(value, CG_ORDER_NONE);
+    Atomic atomic = atomic_of(inst_of(value));
+    GIVE(scope, enum_out(&scopes, atomic.scope));
+    return enum_out(&orderings, atomic.ordering);
+}
+
+cg_status cg_value_set_alignment(cg_value *value, uint64_t alignment) {
+    ENTER_STATUS(value);
+    Inst *inst = to_change(value);
+    require_property(value, op_has_alignment(inst->op), "an alignment");
+    inst->align_log2 = alignment_in(value, alignment);
+    return CG_OK;
+}
+
+uint64_t cg_value_alignment(cg_value *value) {
+    ENTER(value, 0);
+    const Inst *inst = inst_of(value);
+    return op_has_alignment(inst->op) ? (u64)1 << inst->align_log2 : 0;
+}
+
+static bool has_likelihood(const Inst *inst) { return inst->op == OP_BRANCH || inst->op == OP_SELECT; }
+
+cg_status cg_value_set_likelihood(cg_value *instruction, double probability) {
+    ENTER_STATUS(instruction);
+    Inst *inst = to_change(instruction);
+    require_property(instruction, has_likelihood(inst), "a likelihood");
+    REQUIRE(instruction, probability >= 0 && probability <= 1, "the probability is not from 0 to 1");
+    u32 scaled = (u32)(probability * CERTAIN);
+    inst->likelihood = MIN(MAX(scaled, 1U), CERTAIN - 1U);
+    return CG_OK;
+}
+
+double cg_value_likelihood(cg_value *value) {
+    ENTER(value, 0);
+    const Inst *inst = inst_of(value);
+    return has_likelihood(inst) ? (double)inst->likelihood / CERTAIN : 0;
+}
+
+uint64_t cg_value_immediate(cg_value *value) {
+    ENTER(value, 0);
+    const Inst *inst = inst_of(value);
+    return op_has_immediate(inst->op) || inst->op == OP_PARAM ? inst->index : 0;
+}
+
+static Inst *call_of(const cg_value *call) {
+    REQUIRE(call, inst_of(call)->op == OP_CALL, "the value is not a call");
+    return inst_of(call);
+}
+
+cg_status cg_call_set_attributes(cg_value *call, uint32_t attributes) {
+    ENTER_STATUS(call);
+    Inst *inst = call_of(call);
+    u32 flags = bits_in(call, &function_attributes, attributes), misplaced = flags & ~(u32)FN_CALL_FLAGS;
+    REQUIRE(call, !misplaced, "the attributes 0x%x are only for functions", bits_out(&function_attributes, misplaced));
+    builder_edit(builder_of(call));
+    inst->flags = (u16)flags;
+    return CG_OK;
+}
+
+uint32_t cg_call_attributes(cg_value *call) {
+    ENTER(call, 0);
+    return bits_out(&function_attributes, call_of(call)->flags);
+}
+
+cg_status cg_call_set_tail(cg_value *call, cg_tail tail) {
+    ENTER_STATUS(call);
+    Inst *inst = call_of(call);
+    builder_edit(builder_of(call));
+    inst->tail = (u8)enum_in(call, &tails, tail);
+    return CG_OK;
+}
+
+cg_tail cg_call_tail(cg_value *call) {
+    ENTER(call, CG_TAIL_UNKNOWN);
+    return enum_out(&tails, call_of(call)->tail);
+}
+
+cg_signature *cg_call_signature(cg_value *call) {
+    ENTER(call, NULL);
+    return handle_for(call, HANDLE_SIGNATURE, call_of(call)->signature);
+}
+
+/* A phi has its operands only once the draft is finished. */
+static Refs operands_of(const cg_value *value) {
+    if (inst_of(value)->op == OP_PHI) api_finish_draft(module_of(value), body_of(value)->symbol);
+    return ir_operands(body_of(value), inst_of(value));
+}
+
+static Ref *operand_of(const cg_value *value, u32 index) {
+    Refs operands = operands_of(value);
+    REQUIRE(value, index < operands.count, "'%s' has no operand %u", op_name(inst_of(value)->op), index);
+    return &operands.items[index];
+}
+
+uint32_t cg_value_operand_count(cg_value *value) {
+    ENTER(value, 0);
+    return operands_of(value).count;
+}
+
+cg_value *cg_value_operand(cg_value *value, uint32_t index) {
+    ENTER(value, NULL);
+    Ref operand = *operand_of(value, index);
+    return value_handle(value, ir_resolve(body_of(value), operand));
+}
+
+cg_status cg_value_set_operand(cg_value *instruction, uint32_t index, cg_value *operand) {
+    ENTER_STATUS(instruction);
+    Ref *old = operand_of(instruction, index), replacement = value_in(instruction, operand, "the operand");
+    require_type(instruction, replacement, ir_type(body_of(instruction), *old), "the operand");
+    module_of(instruction)->stage = STAGE_EDITED; /* the draft stays finished, or many phis would cost quadratic time */
+    *old = replacement;
+    return CG_OK;
+}
