@@ -1,6 +1,7 @@
 # Each name is a test program, built from NAME.c.
 test_programs = [
   'base',
+  'data',
   'layers',
   'libraries',
   'linker',
