@@ -6,6 +6,7 @@ test_programs = [
   'libraries',
   'linker',
   'object',
+  'regalloc',
 ]
 
 check = dependency('check', required: false, allow_fallback: false)

@@ -114,6 +114,8 @@ static inline MOperand *mir_operands(const MFunction *machine, const MInst *inst
          operand < end_##operand; operand++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+static inline bool mir_is_def(const MOperand *operand) { return operand->role & (ROLE_DEF | ROLE_EARLY | ROLE_TIED); }
+
 static inline const RegClass *mir_class(const MFunction *machine, Reg reg) {
     return &machine->registers->classes[machine->classes.items[reg]];
 }

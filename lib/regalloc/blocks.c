@@ -1,0 +1,184 @@
+/* Walks the blocks in order. A block with one predecessor goes on from where that left off, so values are reloaded as
+ * late as can be. A join starts with what the plan has in registers there, and its predecessors move to suit it. */
+#include "regalloc/walk.h"
+
+/* Whether the value lives at the start of a block, other than as one of its phis. */
+static bool lives_into(const Allocation *a, const Value *value, const Node *node) {
+    if (!value->segment_count || value->start >= node->from) return false;
+    const Segment *segments = a->segments.items + value->segments;
+    u32 found = first_segment_after(segments, value->segment_count, node->from);
+    return found < value->segment_count && segments[found].from <= node->from;
+}
+
+static void release_all(Walk *w) {
+    for (u32 word = 0; word < w->a->word_count; word++)
+        for (u64 units = w->held.words[word]; units;) w->values[next_holder(w, word, &units)].unit = NO_UNIT;
+    w->held = no_units;
+}
+
+static void admit(Walk *w, const Resident *resident) {
+    Value *value = &w->values[resident->reg];
+    value->flags = (u8)((value->flags & ~VALUE_STORED) | (resident->is_stored ? VALUE_STORED : 0));
+    hold(w, resident->reg, resident->unit);
+    survives(w, value); /* brings its end up to date */
+}
+
+static void enter_block(Walk *w) {
+    const Allocation *a = w->a;
+    const Node *node = w->node;
+    const Resident *residents = a->residents.items;
+    const Edges *preds = &node_edges(a, node)->preds;
+    if (!preds->count) return;
+    const Node *pred = node_for(a, preds->items[0].block);
+    release_all(w);
+    for (u32 i = node->is_join ? node->arriving : pred->leaving; i; i = residents[i].next) {
+        const Value *value = &w->values[residents[i].reg];
+        bool runs_on = pred + 1 == node && value->segment_count && value->end > node->from;
+        if (node->is_join || runs_on || lives_into(a, value, node)) admit(w, &residents[i]);
+    }
+}
+
+static void remember_leaving(Walk *w, Node *node) {
+    for (u32 word = 0; word < w->a->word_count; word++)
+        for (u64 units = w->held.words[word]; units;) {
+            Reg reg = next_holder(w, word, &units);
+            const Value *value = &w->values[reg];
+            node->leaving = add_resident(w->a, node->leaving, reg, value->unit, value->flags & VALUE_STORED);
+        }
+}
+
+static bool is_in_memory(const Value *value) { return value->unit == NO_UNIT || value->flags & VALUE_STORED; }
+
+static void store_phi_input(Walk *w, Reg phi, Reg input) {
+    const Value *value = &w->values[phi];
+    if (value->web && value->web == w->values[input].web) {
+        save(w, input);
+        return;
+    }
+    SpillId id = spill_of(w->a, phi);
+    Spill *spill = &w->a->spills.items[id];
+    spill->from = MIN(spill->from, 2 * w->index);
+    spill->to = MAX(spill->to, w->node->to);
+    add_move(w, input, in_spill(id), value->class);
+}
+
+/* The input on this edge, or 0 if any value will do. */
+static Reg phi_input(const Walk *w, const MInst *phi, u32 edge) {
+    Reg input = mir_operands(w->a->machine, phi)[1 + edge].reg;
+    return w->values[input].flags & VALUE_UNDEFINED ? 0 : input;
+}
+
+/* A join counts on a value being stored if it is on every edge. Once the join has been walked that is settled, and
+ * later edges must make it so. */
+static void pass_resident(Walk *w, const Node *join, Resident *resident, u32 edge) {
+    Value *value = &w->values[resident->reg];
+    bool is_phi = value->start == join->from, is_settled = join <= w->node;
+    Reg source = is_phi ? phi_input(w, inst_at(w->a, value->inst), edge) : resident->reg;
+    if (!is_phi) value->flags |= VALUE_EXPECTED;
+    if (!source) return;
+    add_move(w, source, in_unit(resident->unit), value->class);
+    if (!resident->is_stored) return;
+    if (is_settled || web_of(w->a, resident->reg)->stays_stored) {
+        if (is_phi)
+            store_phi_input(w, resident->reg, source);
+        else
+            save(w, source);
+    } else {
+        resident->is_stored = w->values[source].web == value->web && is_in_memory(&w->values[source]);
+    }
+}
+
+/* A phi of a loop is not worth storing on every trip just because its first value happens to be stored. */
+static void settle_phis(const Walk *w) {
+    const Allocation *a = w->a;
+    bool is_reentered = false;
+    vec_each (pred, &node_edges(a, w->node)->preds) is_reentered |= node_for(a, pred->block) >= w->node;
+    for (u32 i = w->node->arriving; i && is_reentered; i = a->residents.items[i].next) {
+        Resident *resident = &a->residents.items[i];
+        if (w->values[resident->reg].start == w->node->from && !web_of(a, resident->reg)->stays_stored)
+            resident->is_stored = false;
+    }
+}
+
+static void move_to_join(Walk *w, const Node *join, u32 edge, const UnitSet *kept) {
+    Allocation *a = w->a;
+    for (u32 i = join->arriving; i; i = a->residents.items[i].next)
+        pass_resident(w, join, &a->residents.items[i], edge);
+    for (u32 word = 0; word < a->word_count; word++)
+        for (u64 units = w->held.words[word]; units;) {
+            Reg reg = next_holder(w, word, &units);
+            if (!(w->values[reg].flags & (VALUE_EXPECTED | VALUE_STORED)) && lives_into(a, &w->values[reg], join))
+                save(w, reg);
+        }
+    for (u32 i = join->arriving; i; i = a->residents.items[i].next)
+        w->values[a->residents.items[i].reg].flags &= (u8)~VALUE_EXPECTED;
+    for (const MInst *phi = inst_at(a, join->from / 2); phi->op == MOP_PHI; phi++) {
+        Reg reg = mir_operands(a->machine, phi)->reg, input = phi_input(w, phi, edge);
+        if (input && w->values[reg].end && w->values[reg].first_unit == NO_UNIT) store_phi_input(w, reg, input);
+    }
+    resolve_moves(w, kept);
+}
+
+/* The join takes nothing in registers if the terminator has operands, so its moves are all stores. They are made once
+ * the operands are in place, and from memory, since the terminator may overwrite what it does not use. */
+static void leave_by_awkward_jump(Walk *w, const Node *join, u32 edge) {
+    const MInst *terminator = inst_at(w->a, w->index);
+    for (u32 word = 0; word < w->a->word_count; word++)
+        for (u64 units = w->held.words[word]; units;) save(w, next_holder(w, word, &units));
+    mir_each_operand (operand, w->a->machine, terminator) {
+        operand->role &= (u8)~ROLE_OR_MEMORY;
+        ENSURE(w->a->job->env, !mir_is_def(operand) || !w->values[operand->reg].end,
+               "no result comes of a jump to a join");
+    }
+    allocate_instruction(w);
+    UnitSet kept = {0};
+    mir_each_operand (operand, w->a->machine, terminator)
+        if (operand->reg) units_add(&kept, class_of(w->a, operand->reg), operand->unit);
+    release_all(w);
+    move_to_join(w, join, edge, &kept);
+}
+
+/* Done before a fork, this saves doing it on each way out. */
+static void move_strays_home(Walk *w) {
+    for (u32 word = 0; word < w->a->word_count; word++)
+        for (u64 units = w->held.words[word]; units;) {
+            Reg reg = next_holder(w, word, &units);
+            Value *value = &w->values[reg];
+            Unit home = planned_unit(w, value, 2 * w->index + 1);
+            if (home != NO_UNIT && !units_meet(&w->held, class_of(w->a, reg), home) && survives(w, value))
+                bring(w, reg, home);
+        }
+}
+
+static void leave_block(Walk *w, Node *node) {
+    const Edges *succs = &node_edges(w->a, node)->succs;
+    const Node *next = succs->count ? node_for(w->a, succs->items[0].block) : NULL;
+    if (succs->count == 1 && next->is_join) {
+        if (inst_at(w->a, w->index)->count)
+            leave_by_awkward_jump(w, next, succs->items[0].index);
+        else
+            move_to_join(w, next, succs->items[0].index, &no_units);
+        return;
+    }
+    vec_each (succ, succs) ENSURE(w->a->job->env, !node_for(w->a, succ->block)->is_join, "no edge is critical");
+    if (succs->count > 1) move_strays_home(w);
+    allocate_instruction(w);
+    if (next) remember_leaving(w, node);
+}
+
+void walk_blocks(Allocation *a) {
+    Walk *w = arena_new(a->arena, Walk);
+    w->a = a;
+    w->values = a->values;
+    vec_push(a->arena, &a->spills, (Spill){0});
+    vec_reserve(a->arena, &a->edits, a->machine->insts.count);
+    for (Node *node = a->nodes; node < a->nodes + a->node_count; node++) {
+        w->node = node;
+        w->index = node->from / 2;
+        if (node->is_join) settle_phis(w);
+        enter_block(w);
+        for (; inst_at(a, w->index)->op == MOP_PHI; w->index++) add_edit(w, (Edit){.kind = EDIT_DROP});
+        for (; w->index < node->to / 2 - 1; w->index++) allocate_instruction(w);
+        leave_block(w, node);
+    }
+}

@@ -1,0 +1,340 @@
+/* Splits a web that cannot have one register throughout.
+ *
+ * It takes the register whose conflicts run least often. A backward pass then finds, for each block, the chance that
+ * the value is used before it meets a conflict (`need`); a forward pass finds the chance that it arrives in the
+ * register
+ * (`have`). At a join, the register costs a reload with chance 1 - have, and memory costs one with chance need, so the
+ * register wins if have + need > 1. That puts reloads on cold paths and outside loops. A loop that uses the value and
+ * got nothing tries again by itself, with another register. Each pass is linear in the blocks where the web lives. */
+#include "regalloc/plan.h"
+
+#define CONFLICT_COST 1.5F /* a reload, and often a store */
+#define LEAST_NEED 0.03F   /* below this a register is not kept */
+#define LOOP_NEED 0.4F     /* a loop that uses the value starts with it in the register above this */
+enum { MAX_PASSES = 4 };   /* over the web, in all, for loops that try again */
+
+/* What comes first from some point on; the rest of the chance is a conflict or the value's end. */
+typedef struct Outlook {
+    float use;
+    float again; /* the next trip of the loop */
+    float outer; /* the next trip of the loop around that */
+} Outlook;
+
+/* The part of a segment that lies in one block. */
+typedef struct Span {
+    const Node *node;
+    Reg reg;
+    Position from, to;
+    Position first_use, last_touch; /* NEVER if there is none; a touch is a use or a definition */
+    Position head_end, tail_start;  /* it has `unit` before the one and from the other */
+    u64 blocked;                    /* starts */
+    Outlook before, after;
+    Unit unit;
+    bool enters, leaves;
+    bool is_barred; /* from every register */
+} Span;
+
+typedef struct LoopState {
+    const Web *user; /* the last web found to be touched in it */
+    float need;      /* at its header */
+} LoopState;
+
+struct Regions {
+    Planner *planner;
+    Allocation *a;
+    Vec(Span) spans;
+    u32 *leaving; /* by node: the span that reaches its end, if that span agrees */
+    u32 *cursors; /* by Reg: its next use */
+    LoopState *loops;
+
+    Web *web;
+    const Class *class;
+    u32 word;
+};
+
+typedef struct Spans {
+    Span *first, *end;
+} Spans;
+
+static bool is_header(const Allocation *a, const Node *node) {
+    return node->loop && a->loops->all.items[node->loop].header == node->block;
+}
+
+static Position loop_end(const Allocation *a, LoopId id) {
+    const Loop *loop = &a->loops->all.items[id];
+    return a->nodes[loop->first + loop->count - 1].to;
+}
+
+/* A phi's use of its own web is no touch: the value just flows on. */
+static void find_touches(Regions *r, Span *span) {
+    const Allocation *a = r->a;
+    const Value *value = &a->values[span->reg];
+    if (span->from == value->start) {
+        r->cursors[span->reg] = value->use;
+        if (!(value->flags & (VALUE_PHI | VALUE_REPEATABLE))) span->last_touch = span->from;
+    }
+    u32 use = r->cursors[span->reg];
+    for (; a->uses[use].at < span->to; use = a->uses[use].next) {
+        Position at = a->uses[use].at;
+        if (at % 2 && (value->flags & VALUE_REPEATABLE || web_of(a, value->leader) == r->web)) continue;
+        span->first_use = MIN(span->first_use, at);
+        span->last_touch = at;
+    }
+    r->cursors[span->reg] = use;
+    if (span->last_touch == NEVER) return;
+    for (LoopId id = span->node->loop; id && r->loops[id].user != r->web; id = a->loops->all.items[id].parent)
+        r->loops[id].user = r->web;
+}
+
+static void cut_into_spans(Regions *r) {
+    Allocation *a = r->a;
+    r->spans.count = 0;
+    vec_each (segment, &r->web->segments) {
+        const Node *node = node_at(a, segment->from), *last = node_at(a, segment->to - 1);
+        vec_reserve(a->arena, &r->spans, (u32)(last - node) + 1);
+        for (; node <= last; node++) {
+            Span *span = &r->spans.items[r->spans.count++];
+            *span = (Span){.node = node, .reg = segment->reg, .first_use = NEVER, .last_touch = NEVER, .unit = NO_UNIT};
+            span->head_end = span->from = MAX(segment->from, node->from);
+            span->tail_start = span->to = MIN(segment->to, node->to);
+            span->enters = span->from == node->from;
+            span->leaves = span->to == node->to;
+            if (span->leaves) r->leaving[node - a->nodes] = r->spans.count - 1;
+            find_touches(r, span);
+        }
+    }
+}
+
+/* A web stays out of a loop that does not use it and is short of registers. */
+static void find_conflicts(Regions *r) {
+    Position barred_until = 0;
+    vec_each (span, &r->spans) {
+        const Node *node = span->node;
+        if (span->from >= barred_until && span->enters && is_header(r->a, node) &&
+            r->loops[node->loop].user != r->web &&
+            timeline_union(&r->planner->contested, span->from, span->from + 1) >> r->class->bank & 1)
+            barred_until = loop_end(r->a, node->loop);
+        span->is_barred = span->from < barred_until;
+        span->blocked = span->is_barred ? ~(u64)0 : blocked_starts(r->planner, r->class, r->word, span->from, span->to);
+    }
+}
+
+static void add_cost(float *costs, u64 starts, float cost) {
+    for (; starts; starts &= starts - 1) costs[trailing_zeros(starts)] += cost;
+}
+
+/* The starts whose conflicts cost least. `*cost` includes the conflicts that all have. */
+static u64 cheapest_starts(const Regions *r, Spans spans, float *cost) {
+    u64 starts = r->class->starts.words[r->word], run = 0;
+    u64 unsaved = starts & starts_meeting(r->class, r->a->unsaved.words[r->word]);
+    if (r->web->benefit < CALLEE_SAVED_COST) starts &= ~unsaved;
+    float costs[64] = {0}, run_cost = 0, common = 0;
+    add_cost(costs, unsaved, CALLEE_SAVED_COST);
+    for (const Span *span = spans.first; span < spans.end; span++) {
+        u64 blocked = span->blocked & starts;
+        if (blocked == starts) {
+            common += span->is_barred ? 0 : CONFLICT_COST * span->node->frequency;
+            continue;
+        }
+        if (blocked != run) {
+            add_cost(costs, run, run_cost);
+            run = blocked;
+            run_cost = 0;
+        }
+        run_cost += CONFLICT_COST * span->node->frequency;
+    }
+    add_cost(costs, run, run_cost);
+    u64 best = 0;
+    for (; starts; starts &= starts - 1) {
+        u32 start = trailing_zeros(starts);
+        if (best && costs[start] > *cost) continue;
+        best = (best && costs[start] == *cost ? best : 0) | (u64)1 << start;
+        *cost = costs[start];
+    }
+    *cost += common;
+    return best;
+}
+
+static bool is_clear(const Span *span, Unit unit) { return !(span->blocked >> unit % 64 & 1); }
+
+static bool is_clear_between(const Regions *r, const Span *span, Unit unit, Position from, Position to) {
+    if (is_clear(span, unit)) return true;
+    return !span->is_barred && !(blocked_starts(r->planner, r->class, r->word, from, to) >> unit % 64 & 1);
+}
+
+static Span *span_leaving(const Regions *r, Spans spans, const Node *node) {
+    u32 index = r->leaving[node - r->a->nodes];
+    if (index >= r->spans.count) return NULL;
+    Span *span = &r->spans.items[index];
+    return span >= spans.first && span < spans.end && span->node == node && span->leaves ? span : NULL;
+}
+
+static void pass_outlook_back(const Regions *r, Spans spans, const Span *span) {
+    const Allocation *a = r->a;
+    Outlook outlook = span->before;
+    if (is_header(a, span->node)) outlook = (Outlook){.use = outlook.use, .again = outlook.outer};
+    vec_each (edge, &node_edges(a, span->node)->preds) {
+        const Node *node = node_for(a, edge->block);
+        Span *pred = node < span->node ? span_leaving(r, spans, node) : NULL;
+        if (!pred) continue;
+        float share = span->node->is_join ? 1
+                                          : edge_frequency(a->job->fn, &a->job->frequencies, edge->block, edge->index) /
+                                                node->frequency;
+        bool exits = !span->node->is_join && node->loop != span->node->loop;
+        pred->after.use += share * outlook.use;
+        pred->after.again += exits ? 0 : share * outlook.again;
+        pred->after.outer += share * (exits ? outlook.again + outlook.outer : outlook.outer);
+    }
+}
+
+static void look_ahead(const Regions *r, Spans spans, Unit unit) {
+    const Allocation *a = r->a;
+    for (Span *span = spans.first; span < spans.end; span++) span->after = (Outlook){0};
+    for (Span *span = spans.end; span-- > spans.first;) {
+        const Edges *succs = &node_edges(a, span->node)->succs;
+        if (span->leaves && succs->count == 1) {
+            const Node *next = node_for(a, succs->items[0].block);
+            if (next <= span->node) span->after = is_header(a, next) ? (Outlook){.again = 1} : (Outlook){.use = 0.5F};
+        }
+        if (span->first_use != NEVER)
+            span->before = (Outlook){.use = is_clear_between(r, span, unit, span->from, span->first_use + 1)};
+        else
+            span->before = is_clear(span, unit) ? span->after : (Outlook){0};
+        if (!span->enters) continue;
+        if (is_header(a, span->node)) { /* sums the series over all trips */
+            float ends = MAX(1 - span->before.again, 1e-6F);
+            span->before =
+                (Outlook){.use = MIN(span->before.use / ends, 1), .outer = MIN(span->before.outer / ends, 1)};
+        }
+        pass_outlook_back(r, spans, span);
+    }
+}
+
+static float need(const Regions *r, const Node *node, Outlook outlook) {
+    LoopId outer = r->a->loops->all.items[node->loop].parent;
+    return outlook.use + outlook.again * r->loops[node->loop].need + outlook.outer * r->loops[outer].need;
+}
+
+static bool leaves_in_register(const Span *span) { return span->tail_start < span->to || span->head_end == span->to; }
+
+/* The input of a phi that comes from another web can as well be put in the register as in memory. */
+static float have(const Regions *r, Spans spans, const Node *node) {
+    float all = 0, held = 0;
+    vec_each (edge, &node_edges(r->a, node)->preds) {
+        const Node *from = node_for(r->a, edge->block);
+        if (from >= node) continue;
+        const Span *pred = span_leaving(r, spans, from);
+        all += from->frequency;
+        if (!pred || leaves_in_register(pred)) held += from->frequency;
+    }
+    return held / all;
+}
+
+static bool enters_in_register(const Regions *r, Spans spans, const Span *span, Unit unit) {
+    const Node *node = span->node;
+    float needed = need(r, node, span->before), least = 1 + LEAST_NEED;
+    bool heads_loop = is_header(r->a, node);
+    if (heads_loop) r->loops[node->loop].need = needed;
+    if (needed < LEAST_NEED || !is_clear_between(r, span, unit, span->from, span->from + 1)) return false;
+    if (heads_loop && r->loops[node->loop].user == r->web) return needed > LOOP_NEED;
+    return needed + have(r, spans, node) >= least;
+}
+
+static void choose_parts(const Regions *r, Spans spans, Span *span, Unit unit) {
+    bool arrives = span->enters && enters_in_register(r, spans, span, unit);
+    bool stays = span->leaves && need(r, span->node, span->after) >= LEAST_NEED;
+    if (span->unit != NO_UNIT) return;
+    bool is_touched = span->last_touch != NEVER;
+    if (!is_clear(span, unit)) {
+        if (arrives) span->head_end = span->first_use + 1;
+        if (stays && is_touched && is_clear_between(r, span, unit, span->last_touch, span->to))
+            span->tail_start = MAX(span->last_touch, span->head_end);
+    } else if (arrives) {
+        span->head_end = stays || !is_touched ? span->to : span->last_touch + 1;
+    } else if (is_touched && stays) {
+        bool is_made_here = !span->enters && !(r->a->values[span->reg].flags & VALUE_REPEATABLE);
+        span->tail_start = is_made_here ? span->from : span->first_use;
+    }
+    if (span->head_end == span->from && span->tail_start == span->to) return;
+    span->unit = unit;
+    span->is_barred = true;
+    span->blocked = ~(u64)0;
+}
+
+static void split(const Regions *r, Spans spans, Unit unit) {
+    look_ahead(r, spans, unit);
+    for (Span *span = spans.first; span < spans.end; span++) choose_parts(r, spans, span, unit);
+}
+
+static void retry_loops(const Regions *r, Spans all) {
+    size_t budget = MAX_PASSES * (size_t)r->spans.count;
+    for (Span *span = all.first; span < all.end; span++) {
+        LoopId loop = span->node->loop;
+        if (!span->enters || span->unit != NO_UNIT || !is_header(r->a, span->node) || r->loops[loop].user != r->web)
+            continue;
+        Spans inside = {span, span};
+        for (Position end = loop_end(r->a, loop); inside.end < all.end && inside.end->from < end; inside.end++)
+            if (!budget--) return;
+        float cost = 0;
+        u64 starts = cheapest_starts(r, inside, &cost);
+        if (starts) split(r, inside, preferred_start(r->planner, r->web, r->word, starts));
+    }
+}
+
+static void reserve_parts(const Regions *r) {
+    Vec(Piece) pieces = {0};
+    vec_each (span, &r->spans) {
+        if (span->unit == NO_UNIT) continue;
+        Piece parts[] = {{span->from, span->head_end, span->unit}, {span->tail_start, span->to, span->unit}};
+        for (const Piece *part = parts; part < parts + 2; part++) {
+            if (part->from == part->to) continue;
+            reserve(r->planner, span->reg, part->unit, part->from, part->to);
+            if (pieces.count && vec_last(&pieces).to == part->from && vec_last(&pieces).unit == part->unit)
+                vec_last(&pieces).to = part->to;
+            else
+                vec_push(r->a->arena, &pieces, *part);
+        }
+    }
+    if (!pieces.count) return;
+    vec_push(r->a->arena, &pieces, (Piece){NEVER, NEVER, NO_UNIT});
+    r->web->piece = pieces.items;
+}
+
+static Regions *new_regions(Planner *planner) {
+    Allocation *a = planner->a;
+    Regions *r = arena_new(a->arena, Regions);
+    *r = (Regions){.planner = planner, .a = a};
+    r->leaving = arena_zeroed(a->arena, u32, a->node_count);
+    r->cursors = arena_array(a->arena, u32, a->machine->classes.count);
+    r->loops = arena_zeroed(a->arena, LoopState, a->loops->all.count);
+    return r;
+}
+
+void plan_regions(Planner *planner, Web *web) {
+    if (!planner->regions) planner->regions = new_regions(planner);
+    Regions *r = planner->regions;
+    r->web = web;
+    r->class = &r->a->classes[web->class];
+    cut_into_spans(r);
+    Spans all = {r->spans.items, r->spans.items + r->spans.count};
+    u64 starts = 0, blocked = 0;
+    float cost = 0;
+    for (u32 word = r->class->first_word; word < r->class->end_word && !(starts & ~blocked); word++) {
+        if (!r->class->starts.words[word]) continue;
+        r->word = word;
+        find_conflicts(r);
+        starts = cheapest_starts(r, all, &cost);
+        blocked = 0;
+        vec_each (span, &r->spans) blocked |= span->blocked;
+    }
+    if (!starts) return;
+    if (starts & ~blocked && !(r->a->values[all.first->reg].flags & VALUE_REPEATABLE)) {
+        reserve_whole(planner, web, preferred_start(planner, web, r->word, starts & ~blocked));
+        return;
+    }
+    web->stays_stored = CONFLICT_COST * web->write_cost < cost;
+    web->unit = preferred_start(planner, web, r->word, starts);
+    split(r, all, web->unit);
+    retry_loops(r, all);
+    reserve_parts(r);
+}
