@@ -1,1 +1,1 @@
-lib_sources += files('optimize.c', 'passes.c')
+lib_sources += files('generate.c', 'optimize.c', 'passes.c')

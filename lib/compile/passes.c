@@ -2,7 +2,11 @@
 
 #include "analysis/verify.h"
 #include "compile/compile.h"
+#include "lower/lower.h"
+#include "mir/emit.h"
+#include "mir/select.h"
 #include "opt/opt.h"
+#include "regalloc/regalloc.h"
 #include "text/print.h"
 
 #include <time.h>
@@ -51,7 +55,7 @@ static void print_after(Job *job, PassId pass) {
 static void verify_now(void *data) {
     Job *job = data;
     if (job->fn)
-        verify_function(job->fn, job->output != NULL, &job->scratch);
+        verify_function(job->fn, job->symbols != NULL, &job->scratch);
     else
         verify_module(job->module, &job->scratch);
 }

@@ -16,6 +16,12 @@ enum { REQUIRED = 0 };
     X(INLINE,         "inline",         opt_inline,                 1) \
     X(UNUSED_SYMBOLS, "unused-symbols", opt_remove_unused_symbols,  1) \
     X(PARTIAL_LOADS,  "partial-loads",  opt_simplify_partial_loads, 2) \
+    X(LEGALIZE,       "legalize",       legalize,                   REQUIRED) \
+    X(LOWER_SWITCHES, "lower-switches", lower_switches,             REQUIRED) \
+    X(PREPARE,        "prepare",        prepare_for_selection,      REQUIRED) \
+    X(SELECT,         "select",         select_instructions,        REQUIRED) \
+    X(ALLOCATE,       "allocate",       allocate_registers,         REQUIRED) \
+    X(EMIT,           "emit",           emit_function,              REQUIRED) \
     /* the end of the table */
 /* clang-format on */
 

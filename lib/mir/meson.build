@@ -1,1 +1,10 @@
-lib_sources += files('data.c')
+lib_sources += files(
+  'call.c',
+  'data.c',
+  'emit.c',
+  'frame.c',
+  'layout.c',
+  'prepare.c',
+  'relax.c',
+  'select.c',
+)

@@ -50,6 +50,7 @@ enum {
     MI_RETURN = 1 << 4,   /* leaves the function, so the frame is undone before it */
     MI_HAS_BASE = 1 << 5, /* the address has these registers, which are the last operands, in this order */
     MI_HAS_INDEX = 1 << 6,
+    MI_TAIL_CALL = 1 << 7, /* with MI_RETURN */
 };
 
 /* What an address starts from, besides its registers and its offset. */
@@ -96,7 +97,7 @@ struct MFunction {
     MBlock *blocks;  /* by Block */
     Vec(u8) classes; /* by Reg */
     Vec(Slot) slots;
-    u32 outgoing_size;
+    u32 outgoing_size, outgoing_align; /* of the stack arguments of its calls */
     bool has_calls;
     bool returns_twice; /* calls setjmp or its like, so no two values share a spill slot */
     bool needs_frame_pointer;

@@ -26,7 +26,7 @@ typedef struct Options {
 
 typedef struct CallGraph CallGraph;
 typedef struct MFunction MFunction;
-typedef struct Output Output;
+typedef struct SymbolMap SymbolMap;
 
 /* One compilation, and the function that it is at. */
 typedef struct Job {
@@ -43,7 +43,7 @@ typedef struct Job {
     Function *fn;
     Cpu cpu;
     MFunction *machine; /* from selection on */
-    Output *output;     /* while generating code */
+    SymbolMap *symbols; /* while generating code */
 
     Arena analyses;
     Dominators dominators;

@@ -1,1 +1,1 @@
-lib_sources += files('targets.c')
+lib_sources += files('features.c', 'targets.c')

@@ -1,1 +1,19 @@
-lib_sources += files('costs.c', 'machine.c')
+lib_sources += files(
+  'address.c',
+  'call.c',
+  'condition.c',
+  'costs.c',
+  'cpu.c',
+  'emit.c',
+  'encode.c',
+  'float.c',
+  'frame.c',
+  'integer.c',
+  'legality.c',
+  'listing.c',
+  'machine.c',
+  'memory.c',
+  'select.c',
+  'target.c',
+  'x87.c',
+)

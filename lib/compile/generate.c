@@ -1,0 +1,39 @@
+/* From optimized IR to an image, one function at a time. */
+#include "compile/compile.h"
+#include "compile/passes.h"
+#include "ir/clone.h"
+#include "mir/backend.h"
+#include "mir/data.h"
+
+static void generate_function(Job *job, const Function *original) {
+    Function copy;
+    ir_function_copy(&copy, original, &job->scratch);
+    job_enter(job, &copy);
+    run_pass(job, PASS_LEGALIZE);
+    run_pass(job, PASS_LOWER_SWITCHES);
+    run_pass(job, PASS_PREPARE);
+
+    MFunction machine = {.arena = arena_make(job->env)};
+    job->machine = &machine;
+    run_pass(job, PASS_SELECT);
+    run_pass(job, PASS_ALLOCATE);
+    run_pass(job, PASS_EMIT);
+    arena_clear(&machine.arena);
+    ir_function_free(job->fn);
+    job->machine = NULL;
+    job->fn = NULL;
+}
+
+Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose) {
+    Image *image = image_new(arena, job->target->backend->machine, purpose);
+    SymbolMap symbols = {.module = job->module, .image = image};
+    job->symbols = &symbols;
+    for (SymbolId id = 1; id < job->module->symbols.count; id++) {
+        const Symbol *symbol = ir_symbol(job->module, id);
+        if (symbol->body && symbol_is_emitted(symbol)) generate_function(job, symbol->body);
+    }
+    data_emit(&symbols);
+    image_finish(image);
+    job->symbols = NULL;
+    return image;
+}

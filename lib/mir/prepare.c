@@ -1,0 +1,140 @@
+/* The last rewrites of the IR. Selection needs stack objects that the frame can align and a graph with no critical
+ * edge; it does better with a branch per compare and a return per path. */
+#include "mir/select.h"
+
+enum { MAX_SPLIT_CONDITIONS = 8 }; /* of one branch */
+
+static Ref align_pointer(Builder *b, Ref pointer, u32 align_log2) {
+    i64 alignment = (i64)1 << align_log2;
+    Ref address = ir_cast(b, OP_PTRTOINT, ir_offset(b, pointer, (Size){alignment - 1, 0}, 0), TYPE_I64);
+    return ir_cast(b, OP_INTTOPTR, ir_binary_const(b, OP_AND, address, -alignment), TYPE_PTR);
+}
+
+/* An over-aligned object is cut from a larger one, so no target has to realign its stack. */
+static void align_slots(Function *fn, u32 stack_align_log2) {
+    for (u32 i = 0, count = fn->slots.count; i < count; i++) {
+        Ref slot = fn->slots.items[i];
+        Inst old = *ir_inst(fn, slot);
+        if (old.op != OP_SLOT || old.align_log2 <= stack_align_log2) continue;
+        Size size = ir_slot_size(&old);
+        size.fixed += (i64)1 << old.align_log2;
+        Builder b = ir_builder_before(fn, ir_block(fn, ENTRY_BLOCK)->first);
+        ir_replace(fn, slot, align_pointer(&b, ir_new_slot(fn, size, stack_align_log2), old.align_log2));
+    }
+}
+
+/* Also rounds the size up, to keep the stack aligned. */
+static void align_alloca(Function *fn, Ref ref, u32 stack_align_log2) {
+    Inst alloca = *ir_inst(fn, ref);
+    Builder b = ir_builder_before(fn, ref);
+    u32 align_log2 = alloca.align_log2;
+    i64 unit = (i64)1 << stack_align_log2, slack = align_log2 > stack_align_log2 ? (i64)1 << align_log2 : 0;
+    alloca.args[0] =
+        ir_binary_const(&b, OP_AND, ir_binary_const(&b, OP_ADD, ir_arg(fn, ref, 0), slack + unit - 1), -unit);
+    alloca.align_log2 = (u8)stack_align_log2;
+    Ref memory = ir_insert(&b, &alloca);
+    ir_replace(fn, ref, slack ? align_pointer(&b, memory, align_log2) : memory);
+}
+
+static bool is_private_to(const Function *fn, const u32 *uses, Ref ref, Block block) {
+    return ir_inst(fn, ref)->block == block && uses[ref] == 1;
+}
+
+/* The halves of an `and` or an `or` of conditions, in either spelling. */
+static Op logic_of(const Function *fn, Ref ref, Ref halves[2]) {
+    const Inst *inst = ir_inst(fn, ref);
+    halves[0] = inst->args[0];
+    halves[1] = inst->args[1];
+    if (inst->op == OP_AND || inst->op == OP_OR) return inst->op;
+    if (inst->op != OP_SELECT) return OP_NONE;
+    if (ir_is_const_bits(fn, inst->args[2], 0)) return OP_AND;
+    halves[1] = inst->args[2];
+    return ir_is_const_bits(fn, inst->args[1], 1) ? OP_OR : OP_NONE;
+}
+
+/* `if (a && b)` becomes `if (a) if (b)`. Returns the block of the second test, or 0. */
+static Block split_condition(Function *fn, const u32 *uses, Block home, Block block) {
+    Ref branch = ir_terminator(fn, block), halves[2];
+    Ref condition = ir_inst(fn, branch)->args[0];
+    Op logic = is_private_to(fn, uses, condition, home) ? logic_of(fn, condition, halves) : OP_NONE;
+    if (!logic || !is_private_to(fn, uses, halves[0], home) || !is_private_to(fn, uses, halves[1], home)) return 0;
+
+    u32 decided = logic == OP_AND, likelihood = ir_inst(fn, branch)->likelihood; /* where the first half alone leads */
+    Builder b = ir_builder_before(fn, branch);
+    Block second = ir_split_block(fn, branch);
+    Edge out = ir_block(fn, second)->succs.items[decided];
+    ir_build_at_end(&b, block);
+    Ref first = decided ? ir_branch(&b, halves[0], second, out.block) : ir_branch(&b, halves[0], out.block, second);
+    u32 pred = ir_block(fn, block)->succs.items[decided].index;
+    ir_each_phi (phi, fn, out.block) ir_set_arg(fn, phi, pred, ir_arg(fn, phi, out.index));
+    if (likelihood) ir_inst(fn, first)->likelihood = decided ? (CERTAIN + likelihood) / 2 : (likelihood + 1) / 2;
+    ir_set_arg(fn, branch, 0, halves[1]);
+    ir_remove(fn, condition);
+    return second;
+}
+
+static void split_conditions(Function *fn, const u32 *uses, Block home) {
+    Block pending[MAX_SPLIT_CONDITIONS + 1] = {home};
+    for (u32 count = 1, splits = 0; count && splits < MAX_SPLIT_CONDITIONS;) {
+        Block second = split_condition(fn, uses, home, pending[count - 1]);
+        if (second)
+            pending[count++] = second, splits++;
+        else
+            count--;
+    }
+}
+
+/* Gives each predecessor of a bare return its own, which allows tail calls and paths with no frame. */
+static void spread_return(Function *fn, Block block, Arena *scratch) {
+    Ref ret = ir_first_non_phi(fn, block);
+    if (ir_op(fn, ret) != OP_RETURN) return;
+    u32 count = ir_inst(fn, ret)->list.count;
+    Ref *values = arena_array(scratch, Ref, count);
+    while (ir_block(fn, block)->preds.count > 1) {
+        u32 index = ir_block(fn, block)->preds.count - 1;
+        Edge pred = ir_block(fn, block)->preds.items[index];
+        for (u32 i = 0; i < count; i++) {
+            values[i] = ir_arg(fn, ret, i);
+            if (ir_inst(fn, values[i])->block == block) values[i] = ir_arg(fn, values[i], index);
+        }
+        Builder b = ir_builder_before(fn, ret);
+        if (ir_block(fn, pred.block)->succs.count == 1) {
+            ir_remove_terminator(fn, pred.block);
+            ir_build_at_end(&b, pred.block);
+        } else {
+            ir_build_at_end(&b, ir_new_block(fn));
+            ir_redirect_edge(fn, pred.block, pred.index, b.block);
+        }
+        ir_return(&b, values, count);
+    }
+    if (block != ENTRY_BLOCK && ir_block(fn, ir_pred(fn, block, 0))->succs.count == 1)
+        ir_merge_successor(fn, ir_pred(fn, block, 0));
+}
+
+static void split_critical_edges(Function *fn, Block block) {
+    if (ir_op(fn, ir_terminator(fn, block)) == OP_JUMP) return;
+    for (u32 succ = 0; succ < ir_block(fn, block)->succs.count; succ++) {
+        Block target = ir_succ(fn, block, succ);
+        if (ir_block(fn, target)->preds.count > 1)
+            ir_split_edge(fn, block, succ);
+        else
+            ir_each_phi (phi, fn, target) ir_replace(fn, phi, ir_arg(fn, phi, 0));
+    }
+}
+
+Changed prepare_for_selection(Job *job) {
+    Function *fn = job->fn;
+    u32 stack_align_log2 = job->target->backend->stack_align_log2;
+    if (job->options->level) {
+        const u32 *uses = ir_count_uses(fn, &job->scratch);
+        for (Block block = ENTRY_BLOCK, end = fn->blocks.count; block < end; block++)
+            if (ir_op(fn, ir_terminator(fn, block)) == OP_BRANCH) split_conditions(fn, uses, block);
+        ir_each_block (block, fn)
+            if (ir_block(fn, block)->preds.count > 1) spread_return(fn, block, &job->scratch);
+    }
+    for (Ref ref = 1, end = fn->insts.count; ref < end; ref++)
+        if (ir_op(fn, ref) == OP_ALLOCA) align_alloca(fn, ref, stack_align_log2);
+    align_slots(fn, stack_align_log2);
+    ir_each_block (block, fn) split_critical_edges(fn, block);
+    return CHANGED_CFG;
+}

@@ -1,0 +1,267 @@
+#include "mir/select.h"
+
+#include "base/bitset.h"
+
+static bool is_field_of_call(const Selector *s, const Inst *inst) {
+    return inst->op == OP_EXTRACT && select_inst(s, inst->args[0])->op == OP_CALL &&
+           !ir_info_of(s->fn, inst->args[0])->tuple;
+}
+
+Reg select_def(Selector *s, Ref ref) {
+    ValueState *value = &s->values[ref];
+    if (value->reg) return value->reg;
+    Type type = select_inst(s, ref)->type;
+    const TypeInfo *info = ir_info(s->fn, type);
+    if (info->kind != KIND_STRUCT || info->tuple) return value->reg = select_temp(s, type);
+    value->reg = s->machine->classes.count;
+    for (u32 i = 0; i < info->count; i++) select_temp(s, info->fields[i].type);
+    return value->reg;
+}
+
+static void materialize(Selector *s, Ref ref, Reg reg) {
+    Op op = select_inst(s, ref)->op;
+    if (op == OP_POISON || op == OP_UNDEF) {
+        EMIT(s, ((MInst){.op = MOP_UNDEF, .flags = MI_REPEATABLE}), def(reg));
+    } else {
+        s->backend->materialize(s, ref, reg);
+    }
+}
+
+static Reg hoist(Selector *s, Ref ref, Block to) {
+    Arena *scratch = &s->job->scratch;
+    u32 *reg = map_slot(scratch, &s->hoisted_regs, map_pair(to, ref));
+    if (*reg) return *reg;
+    *reg = select_temp(s, select_inst(s, ref)->type);
+    vec_push(scratch, &s->hoisted, (Hoisted){ref, *reg, s->first_hoisted[to]});
+    s->first_hoisted[to] = s->hoisted.count - 1;
+    return *reg;
+}
+
+/* Uses between two calls share a register. Each emits the definition, and `put_in_order` keeps the earliest. */
+static Reg materialize_shared(Selector *s, Ref ref) {
+    ValueState *value = &s->values[ref];
+    u32 region = s->values[s->root].region;
+    if (!value->reg || value->epoch != region) value->reg = select_temp(s, select_inst(s, ref)->type);
+    value->epoch = region;
+    materialize(s, ref, value->reg);
+    return value->reg;
+}
+
+static Ref holder_of(const Selector *s, Ref ref) {
+    for (Ref same;
+         !select_is_wanted(s, ref) && select_inst(s, ref)->block && (same = s->backend->same_register(s, ref));)
+        ref = same;
+    return ref;
+}
+
+static bool needs_making(const Inst *inst) { return !inst->block && inst->op != OP_PARAM; }
+
+Reg select_use(Selector *s, Ref ref) {
+    ref = holder_of(s, ref);
+    const Inst *inst = select_inst(s, ref);
+    if (is_field_of_call(s, inst)) return select_def(s, inst->args[0]) + inst->index;
+    if (!needs_making(inst)) return select_def(s, ref);
+    Block outside = s->hoist_to[s->loops->of_block[s->block]];
+    const float *frequency = outside ? job_frequencies(s->job)->of_block : NULL;
+    return outside && frequency[s->block] > frequency[outside] ? hoist(s, ref, outside) : materialize_shared(s, ref);
+}
+
+Reg select_use_here(Selector *s, Ref ref) {
+    ref = holder_of(s, ref);
+    if (!needs_making(select_inst(s, ref))) return select_use(s, ref);
+    Reg reg = select_temp(s, select_inst(s, ref)->type);
+    materialize(s, ref, reg);
+    return reg;
+}
+
+u32 select_slot(Selector *s, Ref slot) {
+    const Inst *inst = select_inst(s, slot);
+    if (!s->values[slot].region)
+        s->values[slot].region = 1 + mir_new_slot(s->machine, ir_slot_size(inst), inst->align_log2);
+    return s->values[slot].region - 1;
+}
+
+ImageSymbolId select_symbol(const Selector *s, SymbolId symbol) { return symbol_map_get(s->job->symbols, symbol); }
+
+ImageSymbolId select_constant(const Selector *s, Ref constant, u32 size) {
+    const TypeInfo *info = ir_info_of(s->fn, constant);
+    u32 lane_size = (info->bits + 7) / 8;
+    bool big_endian = s->fn->module->types.layout.big_endian;
+    u8 *bytes = arena_zeroed(&s->job->scratch, u8, MAX(size, lane_size * info->count));
+    for (u32 lane = 0; lane < info->count; lane++)
+        for (u32 at = 0; at < lane_size; at++) {
+            u8 byte = (u8)(ir_const_word(s->fn, constant, lane, at / 8) >> at % 8 * 8);
+            bytes[lane * lane_size + (big_endian ? lane_size - 1 - at : at)] = byte;
+        }
+    return image_constant(s->job->symbols->image, bytes, size, 1U << log2_ceil(size));
+}
+
+bool select_should_fold_into_address(const Selector *s, Ref ref) {
+    const Inst *inst = select_inst(s, ref);
+    /* Reading a counter's old value after its increment would keep both alive. */
+    if (s->values[ref].feeds_phi) return false;
+    bool has_constant = ir_is_const(s->fn, inst->args[1]);
+    if (has_constant && (inst->op == OP_PTRADD || inst->op == OP_ADD)) return true;
+    if (has_constant) return select_is_near(s, ref);
+    return !select_is_wanted(s, ref) &&
+           (select_is_local(s, ref) || (select_has_one_use(s, ref) && select_is_near(s, ref)));
+}
+
+/* Counts uses, numbers epochs and regions, and notes the loops that make calls. */
+static void survey(Selector *s, u64 *loops_with_calls) {
+    const Function *fn = s->fn;
+    u32 epoch = 0, region = 0;
+    ir_each_block (block, fn) {
+        epoch++, region++;
+        ir_each_inst (ref, fn, block) {
+            const Inst *inst = ir_inst(fn, ref);
+            s->values[ref].epoch = epoch;
+            s->values[ref].region = region;
+            epoch += op_has(inst->op, WRITES);
+            ir_each_operand (operand, fn, inst) s->values[*operand].uses++;
+            if (inst->op == OP_PHI)
+                ir_each_operand (operand, fn, inst) s->values[*operand].feeds_phi = true;
+            if (inst->op != OP_CALL) continue;
+            region++;
+            u32 flags = ir_call_flags(fn, ref);
+            s->machine->returns_twice |= (flags & FN_RETURNS_TWICE) != 0;
+            if (!(flags & (FN_NO_RETURN | FN_COLD))) bitset_add(loops_with_calls, s->loops->of_block[block]);
+        }
+    }
+}
+
+/* Constants go before the outermost loop that makes no call; across one they would only be made again. */
+static void choose_hoisting(Selector *s, u64 *loops_with_calls) {
+    const Loops *loops = s->loops;
+    for (LoopId id = 1; id < loops->all.count; id++)
+        if (bitset_has(loops_with_calls, id)) bitset_add(loops_with_calls, loops->all.items[id].parent);
+    for (LoopId id = loops->all.count; --id;) {
+        const Loop *loop = &loops->all.items[id];
+        if (bitset_has(loops_with_calls, id)) continue;
+        Block before = job_dominators(s->job)->nodes[loop->header].idom;
+        s->hoist_to[id] = s->hoist_to[loop->parent] ? s->hoist_to[loop->parent] : before;
+    }
+}
+
+static void reverse_from(MFunction *machine, u32 first) {
+    for (MInst *low = machine->insts.items + first, *high = machine->insts.items + machine->insts.count;
+         low + 1 < high;) {
+        high--;
+        SWAP(*low, *high);
+        low++;
+    }
+}
+
+static void select_phi_inputs(Selector *s) {
+    Edge edge = ir_block(s->fn, s->block)->succs.items[0];
+    ir_each_phi (phi, s->fn, edge.block) {
+        if (!s->values[phi].uses) continue;
+        Ref input = ir_arg(s->fn, phi, edge.index);
+        Op op = ir_op(s->fn, input);
+        Reg reg = op == OP_POISON || op == OP_UNDEF ? 0 : select_use_here(s, input);
+        s->machine->operands.items[s->values[phi].epoch + 1 + edge.index] = use(reg);
+    }
+}
+
+/* A phi's inputs are filled in from its predecessors, in any order, so its operands exist from the start. */
+static void reserve_phi_operands(Selector *s) {
+    MFunction *machine = s->machine;
+    ir_each_block (block, s->fn)
+        ir_each_phi (phi, s->fn, block) {
+            if (!s->values[phi].uses) continue;
+            s->values[phi].epoch = machine->operands.count;
+            vec_push(&machine->arena, &machine->operands, def(select_def(s, phi)));
+            vec_extend_to(&machine->arena, &machine->operands,
+                          machine->operands.count + select_inst(s, phi)->list.count);
+        }
+}
+
+static void select_one(Selector *s, Ref ref) {
+    const Inst *inst = select_inst(s, ref);
+    u32 first = s->machine->insts.count;
+    s->root = ref;
+    s->loc = inst->loc;
+    if (inst->op == OP_PHI) {
+        MInst phi = {.op = MOP_PHI, .first = s->values[ref].epoch, .count = 1 + inst->list.count, .loc = inst->loc};
+        vec_push(&s->machine->arena, &s->machine->insts, phi);
+        return;
+    }
+    if (op_has(inst->op, IS_TERMINATOR))
+        for (u32 at = s->first_hoisted[s->block]; at; at = s->hoisted.items[at].next)
+            materialize(s, s->hoisted.items[at].ref, s->hoisted.items[at].reg);
+    if (inst->op == OP_JUMP) select_phi_inputs(s);
+    if (inst->op == OP_JUMP || inst->op == OP_UNREACHABLE) {
+        select_emit(s, (MInst){.op = inst->op == OP_JUMP ? MOP_JUMP : MOP_UNREACHABLE}, NULL, 0);
+    } else if (inst->op != OP_RETURN || !return_follows_tail_call(s, ref)) {
+        s->backend->select(s, ref);
+    }
+    reverse_from(s->machine, first);
+}
+
+static void select_block(Selector *s, Block block) {
+    MFunction *machine = s->machine;
+    u32 first = machine->insts.count;
+    s->block = block;
+    ir_each_inst_reverse (ref, s->fn, block)
+        if (select_is_wanted(s, ref) || op_has(ir_op(s->fn, ref), HAS_EFFECT)) select_one(s, ref);
+    if (block == ENTRY_BLOCK) {
+        u32 entry = machine->insts.count;
+        s->loc = ir_own_symbol(s->fn)->loc;
+        s->backend->select_entry(s);
+        reverse_from(machine, entry);
+    }
+    machine->blocks[block].count = machine->insts.count - first;
+}
+
+/* Turns the code round, and drops the later definitions of each shared constant. */
+static void put_in_order(Selector *s) {
+    MFunction *machine = s->machine;
+    u64 *made = bitset_new(&s->job->scratch, machine->classes.count);
+    reverse_from(machine, 0);
+    const MInst *inst = machine->insts.items;
+    u32 kept = 0;
+    for (u32 i = 0; i < s->loops->order.count; i++) {
+        MBlock *block = &machine->blocks[s->loops->order.items[i]];
+        block->first = kept;
+        for (const MInst *end = inst + block->count; inst < end; inst++)
+            if (!(inst->flags & MI_REPEATABLE) || bitset_insert(made, mir_operands(machine, inst)->reg))
+                machine->insts.items[kept++] = *inst;
+        block->count = kept - block->first;
+    }
+    machine->insts.count = kept;
+}
+
+static void start_machine_function(Job *job) {
+    MFunction *machine = job->machine;
+    Arena *arena = &machine->arena;
+    u32 values = job->fn->insts.count;
+    machine->registers = &job->target->backend->registers;
+    machine->blocks = arena_zeroed(arena, MBlock, job->fn->blocks.count);
+    machine->needs_frame_pointer = ir_own_symbol(job->fn)->flags & FN_FRAME_POINTER;
+    vec_reserve(arena, &machine->insts, values + values / 4 + 8);
+    vec_reserve(arena, &machine->operands, 3 * (size_t)values);
+    vec_reserve(arena, &machine->classes, values + values / 4);
+    vec_extend_to(arena, &machine->classes, 1);
+}
+
+Changed select_instructions(Job *job) {
+    const Function *fn = job->fn;
+    Arena *scratch = &job->scratch;
+    start_machine_function(job);
+    Selector s = {.job = job, .fn = fn, .machine = job->machine, .backend = job->target->backend, .cpu = job->cpu};
+    s.loops = job_loops(job);
+    s.values = arena_zeroed(scratch, ValueState, fn->insts.count);
+    s.hoist_to = arena_zeroed(scratch, Block, s.loops->all.count);
+    s.first_hoisted = arena_zeroed(scratch, u32, fn->blocks.count);
+    vec_extend_to(scratch, &s.hoisted, 1);
+
+    u64 *loops_with_calls = bitset_new(scratch, s.loops->all.count);
+    survey(&s, loops_with_calls);
+    if (job->options->level) choose_hoisting(&s, loops_with_calls);
+    s.backend->begin(&s);
+    s.parameters = place_arguments(&s, ir_signature(fn->module, fn->signature));
+    reserve_phi_operands(&s);
+    for (u32 i = s.loops->order.count; i--;) select_block(&s, s.loops->order.items[i]);
+    put_in_order(&s);
+    return CHANGED_NOTHING;
+}

@@ -1,0 +1,44 @@
+#include "target/features.h"
+
+static u64 features_of_model(const FeatureTable *table, Env *env, Place place, CpuName name) {
+    for (u32 i = 0; i < table->model_count; i++)
+        if (!name.cpu.length || str_equal(name.cpu, str_from(table->models[i].name))) return table->models[i].features;
+    /* A front end lists every feature of its CPU, so with a list the name adds nothing. */
+    if (!name.features.length)
+        env_fail(env, STATUS_UNSUPPORTED, place, "'%.*s' is not a known %s CPU; name its features, or use %s",
+                 STR_ARG(name.cpu), table->target, table->models[0].name);
+    return table->models[0].features;
+}
+
+static u64 apply(const FeatureTable *table, Env *env, Place place, Str item, u64 features) {
+    if (item.data[0] != '+' && item.data[0] != '-')
+        env_fail(env, STATUS_INVALID, place, "the feature '%.*s' must start with + or -", STR_ARG(item));
+    const Feature *feature = table->features, *end = feature + table->feature_count;
+    while (feature < end && !str_equal((Str){item.data + 1, item.length - 1}, str_from(feature->name))) feature++;
+    if (feature == end) return features;
+    if (item.data[0] == '+') return features | feature->bit | feature->needs;
+    if (!feature->bit)
+        env_fail(env, STATUS_UNSUPPORTED, place, "%s code cannot do without '%s'", table->target, feature->name);
+    for (const Feature *other = table->features; other < end; other++)
+        if (other->needs & feature->bit) features &= ~other->bit;
+    return features & ~feature->bit;
+}
+
+Cpu features_resolve(const FeatureTable *table, Env *env, Place place, CpuName name) {
+    u64 features = features_of_model(table, env, place, name);
+    for (size_t start = 0, end; start < name.features.length; start = end + 1) {
+        for (end = start; end < name.features.length && name.features.data[end] != ',';) end++;
+        if (end > start) features = apply(table, env, place, (Str){name.features.data + start, end - start}, features);
+    }
+    return (Cpu){features};
+}
+
+Str features_print(const FeatureTable *table, Arena *arena, u64 features) {
+    Buffer list = buffer_make(arena);
+    for (u32 i = 0; i < table->feature_count; i++) {
+        if (!(features & table->features[i].bit)) continue;
+        buffer_text(&list, list.size ? ",+" : "+");
+        buffer_text(&list, table->features[i].name);
+    }
+    return buffer_as_str(&list);
+}
