@@ -122,9 +122,23 @@ static void split_critical_edges(Function *fn, Block block) {
     }
 }
 
+/* Even unoptimized, code behind a constant condition must go: it may name what is defined nowhere. */
+static void fold_constant_branches(Job *job) {
+    Function *fn = job->fn;
+    bool folded = false;
+    ir_each_block (block, fn) {
+        const Inst *branch = ir_inst(fn, ir_terminator(fn, block));
+        if (branch->op != OP_BRANCH || !ir_is_const(fn, branch->args[0])) continue;
+        ir_keep_only_edge(fn, block, !ir_const_bits(fn, branch->args[0]));
+        folded = true;
+    }
+    if (folded) ir_remove_unreachable_blocks(fn, &job->scratch);
+}
+
 Changed prepare_for_selection(Job *job) {
     Function *fn = job->fn;
     u32 stack_align_log2 = job->target->backend->stack_align_log2;
+    fold_constant_branches(job);
     if (job->options->level) {
         const u32 *uses = ir_count_uses(fn, &job->scratch);
         for (Block block = ENTRY_BLOCK, end = fn->blocks.count; block < end; block++)

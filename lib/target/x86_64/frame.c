@@ -85,7 +85,7 @@ static void allocate_locals(Emitter *e) {
 static void describe_saved(Emitter *e, UnwindOp op) {
     i64 depth = e->machine->needs_frame_pointer ? 2 * WORD : WORD;
     for (u64 left = pushed_units(e); left; left &= left - 1)
-        emit_unwind(e, op, dwarf_numbers[trailing_zeros(left)], -(depth += WORD));
+        emit_unwind(e, op, dwarf_numbers[trailing_zeros(left)], op == UNWIND_SAVED ? -(depth += WORD) : 0);
 }
 
 void x86_prologue(Emitter *e) {
