@@ -6,7 +6,7 @@
 #include "ir/clone.h"
 #include "opt/call_graph.h"
 
-enum { MAX_INLINE_ROUNDS = 3 };
+enum { MAX_INLINE_ROUNDS = 3, MAX_LOOP_ROUNDS = 3 };
 
 /* Most of what a front end writes is gone after one tidying, and later walks should not have to step over it. */
 static void compact(Job *job) {
@@ -39,9 +39,36 @@ static void inline_calls(Job *job) {
     }
 }
 
+/* Removing or unrolling an inner loop makes the one around it innermost. */
+static void remove_loops(Job *job) {
+    for (u32 round = 0; round < MAX_LOOP_ROUNDS; round++) {
+        run_pass(job, PASS_HOIST);
+        run_pass(job, PASS_IDIOMS);
+        bool removed = run_pass(job, PASS_DEAD_LOOPS) == CHANGED_CFG;
+        if (pass_is_enabled(job, PASS_UNROLL)) removed |= run_pass(job, PASS_FULL_UNROLL) == CHANGED_CFG;
+        if (!removed) return;
+        tidy(job);
+    }
+}
+
+static void optimize_loops(Job *job) {
+    if (run_pass(job, PASS_ROTATE) == CHANGED_CFG) {
+        run_pass(job, PASS_SIMPLIFY);
+        run_pass(job, PASS_DCE);
+        run_pass(job, PASS_CLEAN_CFG);
+    }
+    remove_loops(job);
+    run_pass(job, PASS_WIDEN);
+    run_pass(job, PASS_UNROLL);
+}
+
 static void finish(Job *job) {
+    bool has_loops = job->options->level && job_loops(job)->all.count > 1;
+    if (has_loops) optimize_loops(job);
     run_pass(job, PASS_PARTIAL_LOADS);
     run_pass(job, PASS_DCE);
+    /* Nothing after ivopts may fold or move what it builds. */
+    if (has_loops && run_pass(job, PASS_IVOPTS)) run_pass(job, PASS_DCE);
     run_pass(job, PASS_CLEAN_CFG);
 }
 

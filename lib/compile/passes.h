@@ -16,6 +16,14 @@ enum { REQUIRED = 0 };
     X(INLINE,         "inline",         opt_inline,                 1) \
     X(UNUSED_SYMBOLS, "unused-symbols", opt_remove_unused_symbols,  1) \
     X(PARTIAL_LOADS,  "partial-loads",  opt_simplify_partial_loads, 2) \
+    X(ROTATE,         "rotate",         loop_rotate,                1) \
+    X(HOIST,          "hoist",          loop_hoist,                 1) \
+    X(IDIOMS,         "loop-idioms",    loop_replace_idioms,        2) \
+    X(DEAD_LOOPS,     "dead-loops",     loop_delete,                2) \
+    X(FULL_UNROLL,    "full-unroll",    loop_unroll_fully,          2) \
+    X(WIDEN,          "widen",          loop_widen,                 2) \
+    X(UNROLL,         "unroll",         loop_unroll_partly,         2) \
+    X(IVOPTS,         "ivopts",         loop_ivopts,                2) \
     X(LEGALIZE,       "legalize",       legalize,                   REQUIRED) \
     X(LOWER_SWITCHES, "lower-switches", lower_switches,             REQUIRED) \
     X(PREPARE,        "prepare",        prepare_for_selection,      REQUIRED) \

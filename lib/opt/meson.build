@@ -15,3 +15,4 @@ lib_sources += files(
   'ssa.c',
   'unused_symbols.c',
 )
+subdir('loop')

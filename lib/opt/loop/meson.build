@@ -1,0 +1,15 @@
+lib_sources += files(
+  'close.c',
+  'delete.c',
+  'expand.c',
+  'hoist.c',
+  'idioms.c',
+  'ivopts.c',
+  'ivopts_choose.c',
+  'ivopts_share.c',
+  'ivopts_uses.c',
+  'rotate.c',
+  'unroll.c',
+  'walk.c',
+  'widen.c',
+)

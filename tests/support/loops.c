@@ -1,0 +1,79 @@
+#include "support/loops.h"
+
+#include "analysis/verify.h"
+#include "compile/compile.h"
+#include "text/print.h"
+#include "text/read.h"
+
+static const Target *x86_64(void) { return target_for_triple(test_env(), NOWHERE, STR("x86_64-unknown-linux-gnu")); }
+
+static Cost scaled_address(Cpu cpu, const TypeInfo *access, AddressMode mode) {
+    (void)cpu;
+    i64 element = access->bits / 8;
+    if (mode.scale) return !mode.offset.fixed && !mode.offset.scaled && mode.scale == element ? 0 : IMPOSSIBLE;
+    return (access->scalable ? !mode.offset.fixed : !mode.offset.scaled && fits_signed(mode.offset.fixed, 9))
+               ? 0
+               : IMPOSSIBLE;
+}
+
+static bool post_increments(Cpu cpu, const TypeInfo *access, Size step) {
+    (void)cpu;
+    return !access->scalable && !step.scaled && fits_signed(step.fixed, 9);
+}
+
+static bool adds_scaled(Cpu cpu, Size amount) {
+    (void)cpu;
+    return !amount.fixed || (!amount.scaled && fits_signed(amount.fixed, 12));
+}
+
+static Cost base_address(Cpu cpu, const TypeInfo *access, AddressMode mode) {
+    (void)cpu;
+    return !mode.scale && !mode.offset.scaled && fits_signed(mode.offset.fixed, access->scalable ? 1 : 12) ? 0
+                                                                                                           : IMPOSSIBLE;
+}
+
+const Costs *sample_costs(Machine machine) {
+    Costs *costs = arena_copy(test_arena(), x86_64()->costs, sizeof(Costs));
+    if (machine == MACHINE_POST_INCREMENT) {
+        costs->address = scaled_address;
+        costs->post_increments = post_increments;
+        costs->adds_immediate = adds_scaled;
+    } else if (machine == MACHINE_BASE_ONLY) {
+        costs->address = base_address;
+        costs->compare = 0;
+    }
+    return costs;
+}
+
+static Layout choose_layout(void *user, Str triple, Place place) {
+    (void)user, (void)triple, (void)place;
+    return x86_64()->layout;
+}
+
+Module *read_loops(const char *text) {
+    Module *module = arena_new(test_arena(), Module);
+    ir_module_init(module, test_env(), STR("loop.ll"), x86_64()->layout);
+    text_read_module(module, str_from(text), choose_layout, NULL);
+    Arena scratch = arena_make(test_env());
+    verify_module(module, &scratch);
+    arena_clear(&scratch);
+    return module;
+}
+
+Module *optimize_loops(const char *text, const Costs *costs, Options options) {
+    Module *module = read_loops(text);
+    Target target = *x86_64();
+    target.costs = costs;
+    options.verified_after = UINT64_MAX;
+    Job job;
+    job_init(&job, module, &target, &options);
+    compile_optimize(&job);
+    job_free(&job);
+    return module;
+}
+
+const char *print_loops(Module *module) {
+    Buffer out = buffer_make(test_arena());
+    text_print_module(module, NULL, &out);
+    return buffer_as_str(&out).data;
+}
