@@ -49,9 +49,11 @@ static bool reaches(const Layer *from, const Layer *to, u32 *visited) {
     return false;
 }
 
+/* Deeper folders belong to their layer: `opt/loop/hoist.c` gives `opt`, but `target/ptx/emit.c` gives `target/ptx`. */
 static const char *folder_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return test_format("%.*s", slash ? (int)(slash - path) : 0, path);
+    const char *end = strchr(path, '/');
+    if (end && str_starts_with(str_from(path), STR("target/")) && strchr(end + 1, '/')) end = strchr(end + 1, '/');
+    return test_format("%.*s", end ? (int)(end - path) : 0, path);
 }
 
 static bool may_include(const char *file, const char *header) {

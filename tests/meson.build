@@ -6,6 +6,7 @@ test_programs = [
   'libraries',
   'linker',
   'object',
+  'programs',
   'regalloc',
 ]
 
