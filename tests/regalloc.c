@@ -192,6 +192,25 @@ static void random_tie(Generator *g, u32 class) {
     if (!is_copy) add_use(b, second, below(g, 2) ? ROLE_OR_MEMORY : below(g, 8) ? 0 : ROLE_LATE);
 }
 
+static void random_tuple(Generator *g) {
+    Bench *b = g->b;
+    bool is_pair = below(g, 2), is_split = below(g, 2);
+    Reg tuple = random_value(g, b->block, is_pair ? PAIR : TRIPLE);
+    if (is_split && !tuple) return;
+    start_inst(b, is_split ? MOP_SPLIT : MOP_COLLECT, 0);
+    if (!is_split) add_def(b, is_pair ? PAIR : TRIPLE, 0);
+    for (u32 part = 0; part < (is_pair ? 2U : 3U); part++) {
+        u32 class = is_pair ? below(g, 2) ? WORD : ADDRESS : VECTOR;
+        if (!below(g, 8)) continue;
+        if (is_split)
+            add_def(b, class, 0);
+        else
+            add_use(b, random_value(g, b->block, class), 0);
+        vec_last(&b->machine.operands).part = (u8)part;
+    }
+    if (is_split) add_use(b, tuple, 0);
+}
+
 static void publish(Generator *g, u32 first_operand) {
     const MFunction *machine = &g->b->machine;
     for (u32 i = first_operand; i < machine->operands.count; i++)
@@ -201,9 +220,11 @@ static void publish(Generator *g, u32 first_operand) {
 
 static void random_inst(Generator *g) {
     Bench *b = g->b;
-    u32 kind = below(g, 16), class = random_class(g), first_operand = b->machine.operands.count;
+    u32 kind = below(g, 18), class = random_class(g), first_operand = b->machine.operands.count;
     if (kind < 2) {
         random_call(g);
+    } else if (kind >= 16) {
+        random_tuple(g);
     } else if (kind < 7) {
         random_tie(g, class);
     } else if (kind < 9) {
@@ -307,4 +328,201 @@ TEST_EACH(random_code_passes_the_checker, 2 * COUNT_OF(files)) {
         EXPECT(env_protect(&env, allocate, b), "seed %u: %s", (u32)seed, env.failure.message);
         env_destroy(&env);
     }
+}
+
+/* Small cases. */
+
+static Bench *small_bench(void) { return new_bench(test_env(), files[1][0], files[1][1]); }
+
+static Reg produce(Bench *b, u32 class, u32 flags) {
+    start_inst(b, OP_ANY, flags);
+    return add_def(b, class, 0);
+}
+
+static void consume(Bench *b, Reg reg, u32 role) {
+    start_inst(b, OP_ANY, 0);
+    add_use(b, reg, role);
+}
+
+static void end_block(Bench *b) { start_inst(b, MOP_JUMP, 0); }
+
+static u32 count_in(const Bench *b, Block block, u32 op) {
+    u32 count = 0;
+    const MBlock *code = &b->machine.blocks[block];
+    for (u32 i = code->first; i < code->first + code->count; i++) count += b->machine.insts.items[i].op == op;
+    return count;
+}
+
+static u32 moves_in(const Bench *b, Block block) {
+    return count_in(b, block, MOP_COPY) + count_in(b, block, MOP_SPILL) + count_in(b, block, MOP_RELOAD);
+}
+
+/* A loop whose header seldom goes to RARE. */
+enum { BEFORE = 1, HEADER, RARE, USUAL, LATCH, BACK, AFTER };
+
+static void fill_loop(Bench *b, void (*fill)(Bench *b, Reg *regs)) {
+    connect(b, BEFORE, HEADER, 0, 0);
+    connect(b, HEADER, RARE, USUAL, 0.001F);
+    connect(b, RARE, LATCH, 0, 0);
+    connect(b, USUAL, LATCH, 0, 0);
+    connect(b, LATCH, BACK, AFTER, 0);
+    connect(b, BACK, HEADER, 0, 0);
+    connect(b, AFTER, 0, 0, 0);
+    Reg regs[64] = {0};
+    Blocks order = job_loops(&b->job)->order;
+    for (u32 i = 0; i < order.count; i++) {
+        start_block(b, order.items[i]);
+        fill(b, regs);
+        end_block(b);
+    }
+    allocate(b);
+}
+
+static u32 hot_moves(const Bench *b) {
+    return moves_in(b, HEADER) + moves_in(b, USUAL) + moves_in(b, LATCH) + moves_in(b, BACK);
+}
+
+static void use_twelve_around_rare_call(Bench *b, Reg *regs) {
+    for (u32 i = 0; i < 12; i++) {
+        if (b->block == BEFORE) regs[i] = produce(b, WORD, 0);
+        if (b->block == LATCH) consume(b, regs[i], 0);
+    }
+    if (b->block == RARE) start_inst(b, OP_ANY, MI_CALL);
+}
+
+TEST(a_rare_call_costs_only_its_own_path) {
+    Bench *b = small_bench();
+    fill_loop(b, use_twelve_around_rare_call);
+    ck_assert_uint_eq(hot_moves(b), 0);
+    ck_assert_uint_ge(count_in(b, RARE, MOP_RELOAD), 8);
+}
+
+static void keep_twelve_past_busy_loop(Bench *b, Reg *regs) {
+    for (u32 i = 0; i < 24; i++) {
+        if (b->block == BEFORE) regs[i] = produce(b, WORD, 0);
+        for (u32 uses = 0; b->block == AFTER && i < 12 && uses < 40; uses++) consume(b, regs[i], 0);
+        if (b->block == LATCH && i >= 12) consume(b, regs[i], 0);
+    }
+}
+
+TEST(values_that_a_loop_does_not_use_make_way) {
+    Bench *b = small_bench();
+    fill_loop(b, keep_twelve_past_busy_loop);
+    ck_assert_uint_eq(hot_moves(b), 0);
+    ck_assert_uint_le(count_in(b, BEFORE, MOP_SPILL), 12);
+}
+
+static void accumulate(Bench *b, Reg *regs) {
+    if (b->block == BEFORE) {
+        regs[0] = produce(b, WORD, 0);
+        regs[1] = produce(b, WORD, MI_REPEATABLE);
+        regs[2] = mir_new_reg(&b->machine, WORD);
+        produce(b, WORD, MI_REPEATABLE);
+    } else if (b->block == HEADER) {
+        start_inst(b, MOP_PHI, 0);
+        regs[3] = add_def(b, WORD, 0);
+        add_use(b, regs[0], 0);
+        add_use(b, regs[2], 0);
+    } else if (b->block == LATCH) {
+        start_inst(b, OP_ANY, MI_COMMUTES);
+        add_operand(b, regs[2], ROLE_DEF | ROLE_TIED, NO_UNIT);
+        add_use(b, regs[1], 0);
+        add_use(b, regs[3], 0);
+    }
+}
+
+TEST(an_accumulator_and_its_constant_stay_put) {
+    Bench *b = small_bench();
+    fill_loop(b, accumulate);
+    ck_assert_uint_eq(hot_moves(b) + moves_in(b, BEFORE), 0);
+    ck_assert_uint_eq(count_in(b, BEFORE, OP_ANY), 2); /* the unused constant is gone */
+    ck_assert_uint_eq(count_in(b, LATCH, OP_ANY), 1);
+}
+
+static Bench *straight_bench(void) {
+    Bench *b = small_bench();
+    connect(b, ENTRY_BLOCK, 0, 0, 0);
+    start_block(b, ENTRY_BLOCK);
+    return b;
+}
+
+TEST_EACH(spilled_values_fold_and_share_slots, 2) {
+    Bench *b = straight_bench();
+    b->machine.returns_twice = row;
+    for (u32 i = 0; i < 5; i++) {
+        Reg reg = produce(b, VECTOR, 0);
+        start_inst(b, OP_ANY, MI_CALL);
+        consume(b, reg, ROLE_OR_MEMORY);
+    }
+    end_block(b);
+    allocate(b);
+    ck_assert_uint_eq(count_in(b, ENTRY_BLOCK, MOP_SPILL), 5);
+    ck_assert_uint_eq(moves_in(b, ENTRY_BLOCK), 5);
+    ck_assert_uint_eq(b->machine.slots.count, row ? 5 : 1);
+}
+
+/* Each digit of the row says how a field changes: not at all, tied, from the next field, or from itself. */
+TEST_EACH(changing_the_fields_of_a_tuple_needs_no_copy, 9) {
+    static const char changes[][4] = {"000", "100", "111", "011", "222", "300", "333", "313", "003"};
+    Bench *b = straight_bench();
+    Reg tuple = produce(b, TRIPLE, 0), old[3], changed[3];
+    start_inst(b, MOP_SPLIT, 0);
+    for (u32 i = 0; i < 3; i++) {
+        changed[i] = old[i] = add_def(b, VECTOR, 0);
+        vec_last(&b->machine.operands).part = (u8)i;
+    }
+    add_use(b, tuple, 0);
+    for (u32 i = 0; i < 3; i++) {
+        char change = changes[row][i];
+        if (change == '0') continue;
+        Reg temporary = produce(b, VECTOR, 0);
+        start_inst(b, OP_ANY, 0);
+        changed[i] = add_def(b, VECTOR, change == '1' ? ROLE_TIED : 0);
+        add_use(b, old[change == '2' ? (i + 1) % 3 : i], 0);
+        add_use(b, temporary, 0);
+    }
+    start_inst(b, MOP_COLLECT, 0);
+    tuple = add_def(b, TRIPLE, 0);
+    for (u32 i = 0; i < 3; i++) {
+        add_use(b, changed[i], 0);
+        vec_last(&b->machine.operands).part = (u8)i;
+    }
+    consume(b, tuple, 0);
+    end_block(b);
+    allocate(b);
+    ck_assert_uint_eq(moves_in(b, ENTRY_BLOCK), 0);
+}
+
+/* The checker itself. */
+
+typedef struct Inspection {
+    Bench *b;
+    const Original *original;
+} Inspection;
+
+static void inspect(void *data) {
+    const Inspection *inspection = data;
+    check_allocation(&inspection->b->job, inspection->original);
+}
+
+TEST(the_checker_notices_lost_stores_and_reloads) {
+    Bench *b = small_bench();
+    b->options.check_registers = false;
+    random_function(b, 12);
+    Inspection inspection = {b, check_remember(&b->job)};
+    allocate(b);
+    inspect(&inspection);
+    u32 tried = 0, caught = 0;
+    vec_each (inst, &b->machine.insts) {
+        if (inst->op != MOP_SPILL && inst->op != MOP_RELOAD) continue;
+        MInst kept = *inst;
+        *inst = (MInst){.op = MOP_NONE};
+        tried++;
+        caught += !env_protect(test_env(), inspect, &inspection);
+        *inst = kept;
+    }
+    ck_assert_uint_gt(tried, 20);
+    ck_assert_uint_gt(caught, tried / 2); /* random code moves some values that nothing reads */
+    ck_assert_int_eq(test_env()->failure.status, STATUS_INTERNAL);
+    EXPECT_CONTAINS(test_env()->failure.message, "of 'f' is wrong in block");
 }

@@ -12,13 +12,15 @@ typedef u32 Reg; /* 0 means none */
 
 /* Each target numbers its own from MOP_FIRST_OWN. */
 enum {
-    MOP_NONE,   /* emits nothing; may use and define registers */
-    MOP_ENTRY,  /* defines the parameters that arrive in registers */
-    MOP_PHI,    /* result, then one use per predecessor, where register 0 stands for any value */
-    MOP_UNDEF,  /* defines its operand as anything */
-    MOP_COPY,   /* to, from, in one bank; after allocation `variant` is the class to move, and the units differ */
-    MOP_SPILL,  /* from; `variant` is the class, and the anchor is the slot */
-    MOP_RELOAD, /* to; the same */
+    MOP_NONE,    /* emits nothing; may use and define registers */
+    MOP_ENTRY,   /* defines the parameters that arrive in registers */
+    MOP_PHI,     /* result, then one use per predecessor, where register 0 stands for any value */
+    MOP_UNDEF,   /* defines its operand as anything */
+    MOP_COPY,    /* to, from, in one bank; after allocation `variant` is the class to move, and the units differ */
+    MOP_SPILL,   /* from; `variant` is the class, and the anchor is the slot */
+    MOP_RELOAD,  /* to; the same */
+    MOP_SPLIT,   /* fields, which may be unused, then the tuple; gone after allocation */
+    MOP_COLLECT, /* the tuple, then fields, of which any may be left out; gone after allocation */
     MOP_JUMP,
     MOP_UNREACHABLE,
     MOP_FIRST_OWN,
@@ -39,7 +41,7 @@ typedef struct MOperand {
     Reg reg;
     Unit unit;
     u8 role;
-    u8 part; /* for a copy to or from part of a wider register: the first unit of that part */
+    u8 part; /* for a field of MOP_SPLIT or MOP_COLLECT: its first unit within the tuple */
 } MOperand;
 
 enum {

@@ -37,6 +37,7 @@ enum {
     VALUE_FLEETING = 1 << 4,   /* repeatable, and made anew in each block */
     VALUE_STORED = 1 << 5,     /* during the walk: in its slot as well as in its register */
     VALUE_EXPECTED = 1 << 6,   /* during the walk: the join ahead takes it in a register */
+    VALUE_COLLECTED = 1 << 7,  /* a tuple made from fields */
 };
 
 typedef struct Value {
@@ -51,6 +52,7 @@ typedef struct Value {
     Unit unit;        /* during the walk; a live value that has none is in its slot */
     Unit first_unit;  /* where it is defined */
     Unit hint;        /* from a fixed operand */
+    u8 part;          /* where in its leader it would like to be */
     u8 class, flags;
 } Value;
 
@@ -164,6 +166,15 @@ static inline const BlockInfo *node_edges(const Allocation *a, const Node *node)
 }
 static inline MInst *inst_at(const Allocation *a, u32 index) { return &a->machine->insts.items[index]; }
 static inline Web *web_of(const Allocation *a, Reg reg) { return &a->webs.items[a->values[reg].web]; }
+
+/* The register that suits the value's leader, which it must have. */
+static inline Unit unit_for_leader(const Allocation *a, const Value *value) {
+    const Value *leader = &a->values[value->leader];
+    Unit unit = leader->web && !(leader->flags & VALUE_COLLECTED && leader->first_unit != NO_UNIT)
+                    ? a->webs.items[leader->web].unit
+                    : leader->hint;
+    return unit == NO_UNIT ? unit : (Unit)(unit + value->part);
+}
 
 /* The first of these that ends after `at`, or `count`. */
 static inline u32 first_segment_after(const Segment *segments, u32 count, Position at) {

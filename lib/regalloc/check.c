@@ -79,18 +79,32 @@ static _Noreturn void fault(const Checker *c, const char *problem, Reg reg) {
         STR_ARG(ir_own_symbol(c->job->fn)->name), c->block, c->index - code->first, inst->op, reg, problem);
 }
 
+static const MOperand *field_at(const Checker *c, const MOperand *fields, u32 count, u32 part) {
+    for (const MOperand *field = fields; field < fields + count; field++)
+        if (field->reg && part - field->part < mir_class(c->machine, field->reg)->width) return field;
+    return NULL;
+}
+
 static Content content_of(const Checker *c, Reg reg, u32 part, bool is_full) {
     while (reg) {
         const MInst *inst = c->original->definitions[reg];
         if (!inst) fault(c, "has no definition", reg);
         const MOperand *operands = c->original->operands + inst->first;
         is_full &= mir_class(c->machine, reg)->fills_unit;
-        if (inst->op == MOP_UNDEF)
+        if (inst->op == MOP_UNDEF) {
             reg = 0;
-        else if (inst->op == MOP_COPY)
+        } else if (inst->op == MOP_COPY || (inst->op == MOP_PHI && inst->count == 2)) {
             reg = operands[1].reg;
-        else
+        } else if (inst->op == MOP_SPLIT) {
+            for (u32 i = 0; i + 1 < inst->count; i++) part += operands[i].reg == reg ? operands[i].part : 0;
+            reg = operands[inst->count - 1].reg;
+        } else if (inst->op == MOP_COLLECT) {
+            const MOperand *field = field_at(c, operands + 1, inst->count - 1, part);
+            reg = field ? field->reg : 0;
+            part -= field ? field->part : 0;
+        } else {
             break;
+        }
     }
     return (Content){reg, (u8)part, is_full};
 }
@@ -170,7 +184,8 @@ static void check_placement(const Checker *c, const MInst *inst, const MOperand 
 
 static void check_constraints(const Checker *c, const MInst *inst) {
     const MOperand *operands = mir_operands(c->machine, inst);
-    if (inst->op == MOP_PHI) fault(c, "is still a phi", operands->reg);
+    if (inst->op == MOP_PHI || inst->op == MOP_SPLIT || inst->op == MOP_COLLECT)
+        fault(c, "is in an instruction that should be gone", operands->reg);
     mir_each_operand (operand, c->machine, inst) {
         if (operand->reg) check_placement(c, inst, operand);
         if (!mir_is_def(operand)) continue;

@@ -65,12 +65,6 @@ static Position reach_of(const Walk *w, const Value *value, Position at) {
     return MAX(MIN(end, w->node->to), at + 1);
 }
 
-static Unit wish_of(const Walk *w, const Value *value) {
-    if (value->hint != NO_UNIT || !value->leader) return value->hint;
-    const Value *leader = &w->values[value->leader];
-    return leader->web ? web_of(w->a, value->leader)->unit : leader->hint;
-}
-
 /* Of these starts, the ones that stay clear of the plan for longest, roughly. */
 static u64 longest_clear(const Walk *w, const Class *class, u32 word, u64 starts, Position from, Position to) {
     while (to - from > 1) {
@@ -159,7 +153,7 @@ static Unit find_cheapest(const Walk *w, const Request *request) {
     return best;
 }
 
-static void empty(Walk *w, const Request *request, Unit unit, bool may_relocate) {
+void empty_register(Walk *w, const Request *request, Unit unit, bool may_relocate) {
     const Class *class = class_of(w->a, request->reg);
     u32 word = unit / 64;
     for (u64 units = w->held.words[word] & ~request->vacated->words[word] & class_mask(class, unit); units;) {
@@ -190,8 +184,13 @@ Unit acquire(Walk *w, const Request *request) {
     if (LIKELY(!w->is_desperate)) {
         unit = planned_unit(w, value, request->at);
         if (unit != NO_UNIT && value->end && !units_meet(request->avoid, class, unit)) {
-            empty(w, request, unit, true);
+            empty_register(w, request, unit, true);
             return unit;
+        }
+        if (UNLIKELY(w->values[value->leader].flags & VALUE_COLLECTED)) {
+            place_future_tuple(w, value);
+            unit = unit_for_leader(w->a, value);
+            if (unit != NO_UNIT && units_has(&class->legal, unit) && is_free(w, request, class, unit)) return unit;
         }
         clear_wish(w, request);
         unit = find_free(w, request, reach_of(w, value, request->at), false);
@@ -199,7 +198,7 @@ Unit acquire(Walk *w, const Request *request) {
     if (unit == NO_UNIT) {
         unit = find_cheapest(w, request);
         if (unit == NO_UNIT) return unit;
-        empty(w, request, unit, false);
+        empty_register(w, request, unit, false);
     }
     units_remove(&w->a->unsaved, class, unit);
     return unit;

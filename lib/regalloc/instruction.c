@@ -24,29 +24,12 @@ static bool has_tie(const MInst *inst, const MOperand *operands) {
            !is_fixed(&operands[1]);
 }
 
-static void define(Walk *w, const MOperand *operand) {
-    Value *value = &w->values[operand->reg];
-    units_add(&w->a->machine->written, &w->a->classes[value->class], operand->unit);
-    value->first_unit = operand->unit;
-    if (value->end) hold(w, operand->reg, operand->unit);
-}
-
-static void release_dead_uses(Walk *w, const MInst *inst) {
-    mir_each_operand (operand, w->a->machine, inst)
-        if (is_use(operand) && !survives(w, &w->values[operand->reg])) release(w, operand->reg);
-}
-
-static Position def_position(const Walk *w) { return MIN(2 * w->index + 2, w->node->to - 1); }
-
 /* How well a use suits being overwritten by the result. */
 static u32 tie_merit(const Walk *w, Value *source, const Value *result) {
     if (source->unit == NO_UNIT) return source->flags & VALUE_REPEATABLE ? 2 : 1;
     if (survives(w, source)) return 0;
     if (source->unit == planned_unit(w, result, def_position(w))) return 6;
-    const Value *leader = result->leader ? &w->values[result->leader] : result;
-    if (source->unit == result->hint ||
-        source->unit == (leader->web ? w->a->webs.items[leader->web].unit : leader->hint))
-        return 5;
+    if (source->unit == wish_of(w, result)) return 5;
     return source->web ? 3 : 4;
 }
 
@@ -327,6 +310,11 @@ void allocate_instruction(Walk *w) {
     MInst *inst = inst_at(w->a, w->index);
     MOperand *operands = mir_operands(w->a->machine, inst);
     if (inst->count == 1 && mir_is_def(operands) && w->values[operands->reg].flags & VALUE_REPEATABLE) {
+        add_edit(w, (Edit){.kind = EDIT_DROP});
+        return;
+    }
+    if (UNLIKELY(inst->op == MOP_SPLIT || inst->op == MOP_COLLECT)) {
+        (inst->op == MOP_SPLIT ? allocate_split : allocate_collect)(w, inst);
         add_edit(w, (Edit){.kind = EDIT_DROP});
         return;
     }

@@ -66,6 +66,7 @@ static void note_phi_inputs(Scan *scan) {
         note_use(scan, input, scan->node->to - 1);
         a->values[input].flags |= VALUE_PLANNED;
         a->values[input].leader = operands[0].reg;
+        a->values[input].part = 0;
     }
 }
 
@@ -109,9 +110,22 @@ static void note_tie(Scan *scan, const MInst *inst, u32 index) {
     Reg leader = result->flags & VALUE_PLANNED || !result->leader ? operands[0].reg : result->leader;
     for (u32 i = 1; i <= (inst->flags & MI_COMMUTES ? 2U : 1U); i++) {
         Value *source = &a->values[operands[i].reg];
-        if (source->end == 2 * index + 1) source->leader = leader;
+        if (source->end != 2 * index + 1) continue;
+        source->leader = leader;
+        source->part = leader == operands[0].reg ? 0 : result->part;
     }
     vec_push(a->arena, &a->ties, index);
+}
+
+static void note_collect(const Scan *scan, const MInst *inst, u32 index) {
+    Value *values = scan->a->values;
+    const MOperand *tuple = mir_operands(scan->a->machine, inst);
+    values[tuple->reg].flags |= VALUE_COLLECTED;
+    for (const MOperand *field = tuple + 1; field < tuple + inst->count; field++) {
+        if (values[field->reg].end != 2 * index + 1) continue;
+        values[field->reg].leader = tuple->reg;
+        values[field->reg].part = field->part;
+    }
 }
 
 static void scan_inst(Scan *scan, u32 index) {
@@ -135,6 +149,7 @@ static void scan_inst(Scan *scan, u32 index) {
             note_use(scan, operand->reg, 2 * index);
     }
     if (roles & ROLE_TIED || inst->op == MOP_COPY) note_tie(scan, inst, index);
+    if (inst->op == MOP_COLLECT) note_collect(scan, inst, index);
     if (roles & ROLE_FIXED || inst->clobbers) note_claims(scan, inst, index);
 }
 

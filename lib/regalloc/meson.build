@@ -10,5 +10,6 @@ lib_sources += files(
   'regions.c',
   'rewrite.c',
   'timeline.c',
+  'tuples.c',
   'webs.c',
 )

@@ -77,7 +77,7 @@ static bool overlaps(const Shuffle *s, Location location, u32 class, Unit unit, 
 }
 
 /* Sends what is in a register by way of temporary slots. */
-static void empty_register(Shuffle *s, Unit unit, u32 width) {
+static void park_register(Shuffle *s, Unit unit, u32 width) {
     vec_each (move, &s->w->moves) {
         if (move->is_done ? !overlaps(s, move->to, move->to_class, unit, width)
                           : !overlaps(s, move->from, move->from_class, unit, width))
@@ -100,7 +100,7 @@ static Unit borrow_register(Shuffle *s, u32 class_id) {
         u64 starts = class->legal.words[word] & ~starts_meeting(class, s->kept.words[word]);
         if (!starts) continue;
         unit = lowest_unit(word, starts);
-        empty_register(s, unit, class->width);
+        park_register(s, unit, class->width);
     }
     ENSURE(s->a->job->env, unit != NO_UNIT, "a move between slots finds a register");
     return unit;

@@ -124,9 +124,8 @@ Unit preferred_start(const Planner *planner, const Web *web, u32 word, u64 start
     const Class *class = &a->classes[web->class];
     if (is_among(web->hint, word, starts)) return web->hint;
     vec_each (segment, &web->segments) {
-        Reg leader = a->values[segment->reg].leader;
-        if (!leader) continue;
-        Unit unit = a->values[leader].web ? web_of(a, leader)->unit : a->values[leader].hint;
+        const Value *value = &a->values[segment->reg];
+        Unit unit = value->leader ? unit_for_leader(a, value) : NO_UNIT;
         if (is_among(unit, word, starts)) return unit;
     }
     /* Callee-saved registers are kept for webs that cross calls, and fixed ones for the values that go there. */
@@ -149,7 +148,8 @@ void reserve(Planner *planner, Reg reg, Unit unit, Position from, Position to) {
     for (Node *node = node_at(a, from), *last = node_at(a, to - 1); node <= last; node++)
         if (node->is_join && node->from >= from) node->arriving = add_resident(a, node->arriving, reg, unit, true);
     if (value->flags & VALUE_PHI && from == value->start) value->first_unit = unit;
-    if (value->leader && web_of(a, value->leader)->hint == NO_UNIT) web_of(a, value->leader)->hint = unit;
+    Web *led = web_of(a, value->leader);
+    if (led->hint == NO_UNIT && unit >= value->part) led->hint = (Unit)(unit - value->part);
 }
 
 void reserve_whole(Planner *planner, Web *web, Unit unit) {

@@ -75,9 +75,9 @@ static void describe_blocks(Allocation *a) {
 
 Changed allocate_registers(Job *job) {
     Allocation a = {.job = job, .arena = &job->scratch, .machine = job->machine, .loops = job_loops(job)};
+    const Original *original = job->options->check_registers ? check_remember(job) : NULL;
     describe_classes(&a);
     describe_blocks(&a);
-    const Original *original = job->options->check_registers ? check_remember(job) : NULL;
     find_liveness(&a);
     form_webs(&a);
     plan_webs(&a);

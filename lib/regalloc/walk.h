@@ -1,5 +1,6 @@
 /* The forward walk that gives operands their units. holding.c knows what is in which register, instruction.c meets the
- * constraints of one instruction, blocks.c carries the state along edges, and moves.c orders parallel moves. */
+ * constraints of one instruction, tuples.c those of fields, blocks.c carries the state along edges, and moves.c orders
+ * parallel moves. */
 #pragma once
 
 #include "regalloc/allocation.h"
@@ -41,9 +42,14 @@ typedef struct Request {
 extern const UnitSet no_units;
 
 void allocate_instruction(Walk *w);
+void allocate_split(Walk *w, const MInst *inst);
+void allocate_collect(Walk *w, const MInst *inst);
+/* Chooses a place for the tuple that leads this value, unless that has been done. */
+void place_future_tuple(Walk *w, const Value *asking);
 
 /* Finds a register and empties it. NO_UNIT if there is none outside `avoid`. */
 Unit acquire(Walk *w, const Request *request);
+void empty_register(Walk *w, const Request *request, Unit unit, bool may_relocate);
 /* Moves a value that must leave its register to a free one outside `unsafe`, if that pays. */
 bool relocate(Walk *w, Reg reg, const UnitSet *unsafe, bool is_for_call);
 /* Makes sure that the value can be had without its register. */
@@ -119,4 +125,22 @@ static inline bool survives(const Walk *w, Value *value) {
         value->end = segments[first_segment_after(segments, value->segment_count, at)].to;
     }
     return value->end > at + 1;
+}
+
+static inline void define(Walk *w, const MOperand *operand) {
+    Value *value = &w->values[operand->reg];
+    units_add(&w->a->machine->written, &w->a->classes[value->class], operand->unit);
+    value->first_unit = operand->unit;
+    if (value->end) hold(w, operand->reg, operand->unit);
+}
+
+static inline void release_dead_uses(Walk *w, const MInst *inst) {
+    mir_each_operand (operand, w->a->machine, inst)
+        if (operand->reg && !mir_is_def(operand) && !survives(w, &w->values[operand->reg])) release(w, operand->reg);
+}
+
+static inline Position def_position(const Walk *w) { return MIN(2 * w->index + 2, w->node->to - 1); }
+
+static inline Unit wish_of(const Walk *w, const Value *value) {
+    return value->hint != NO_UNIT || !value->leader ? value->hint : unit_for_leader(w->a, value);
 }
