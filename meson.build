@@ -13,6 +13,7 @@ public_include = include_directories('include')
 
 subdir('lib')
 subdir('tools')
+subdir('examples')
 
 if get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build()).allowed()
   subdir('tests')

@@ -1,13 +1,18 @@
 # Each name is a test program, built from NAME.c.
 test_programs = [
+  'api',
   'base',
   'data',
+  'command',
+  'examples',
   'layers',
   'libraries',
   'linker',
+  'misuse',
   'object',
   'programs',
   'regalloc',
+  'rebuild',
 ]
 
 check = dependency('check', required: false, allow_fallback: false)
@@ -25,6 +30,7 @@ test_args = [
 ]
 test_support = static_library(
   'test-support',
+  'support/copy.c',
   'support/main.c',
   'support/sample.c',
   'support/system.c',
@@ -35,5 +41,5 @@ test_dep = declare_dependency(link_with: test_support, compile_args: test_args, 
 
 foreach name : test_programs
   program = executable('test-' + name.underscorify(), name + '.c', dependencies: test_dep)
-  test(name, program, depends: [codegen_shared, codegen_static], timeout: 600)
+  test(name, program, depends: [codegen_shared, codegen_static, codegen_command, example_programs], timeout: 600)
 endforeach

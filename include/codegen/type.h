@@ -87,7 +87,8 @@ typedef enum cg_param_attribute {
     CG_PARAM_NOALIAS = 0x40,
     CG_PARAM_NO_CAPTURE = 0x80,
     CG_PARAM_READ_ONLY = 0x100,
-    CG_PARAM_NON_NULL = 0x200
+    CG_PARAM_NON_NULL = 0x200,
+    CG_PARAM_STACK_ALIGN_16 = 0x400 /* if it is passed on the stack: alignstack(16) */
 } cg_param_attribute;
 
 /* Each returns a signature that differs in one respect. */

@@ -108,17 +108,25 @@ void api_record_failure(cg_module *module) COLD;
 /* What a call that failed, or was refused, returns. */
 cg_status api_failure_status(const void *handle) COLD;
 
+/* Other kinds are checked where their number is taken. */
+#define MUST_BE_MODULE(handle) _Generic(handle, cg_module *: true, default: false)
+
 /* `handle` may be of any kind. The function returns `failed` if it is null, or on any failure, earlier or later. */
 #define ENTER(handle, failed)                                                                                          \
     do {                                                                                                               \
         if (!api_begin(handle, __func__)) return failed;                                                               \
         if (setjmp(module_of(handle)->recovery)) return api_record_failure(module_of(handle)), failed;                 \
+        if (MUST_BE_MODULE(handle)) require_module(handle); \
     } while (0)
 #define ENTER_STATUS(handle) ENTER(handle, api_failure_status(handle))
 
 /* Fails the call, at the builder's source location if the handle has one. */
 #define REQUIRE(handle, condition, ...) (LIKELY(condition) ? (void)0 : api_refuse(handle, __VA_ARGS__))
 _Noreturn void api_refuse(const void *handle, const char *format, ...) COLD PRINTF_LIKE(2, 3);
+
+static inline void require_module(const void *handle) {
+    REQUIRE(handle, ((const Handle *)handle)->kind == HANDLE_MODULE, "the module is not a cg_module");
+}
 
 /* module.c */
 

@@ -20,41 +20,14 @@ static void require_property(const cg_value *value, bool has_it, const char *pro
     REQUIRE(value, has_it, "'%s' cannot have %s", op_name(inst_of(value)->op), property);
 }
 
-/* The flags that mean something on this instruction. */
-static u32 possible_flags(const Function *fn, const Inst *inst) {
-    const u32 fast_math = FLAG_NO_NAN | FLAG_NO_INF | FLAG_NO_SIGNED_ZERO | FLAG_RECIPROCAL | FLAG_CONTRACT |
-                          FLAG_APPROXIMATE | FLAG_REASSOCIATE;
-    switch (inst->op) {
-    case OP_ADD:
-    case OP_SUB:
-    case OP_MUL:
-    case OP_SHL:
-    case OP_TRUNC: return FLAG_NSW | FLAG_NUW;
-    case OP_ABS: return FLAG_NSW;
-    case OP_UDIV:
-    case OP_SDIV:
-    case OP_LSHR:
-    case OP_ASHR: return FLAG_EXACT;
-    case OP_OR: return FLAG_DISJOINT;
-    case OP_ZEXT:
-    case OP_UITOFP: return FLAG_NONNEGATIVE;
-    case OP_ICMP: return FLAG_SAME_SIGN;
-    case OP_FCMP: return fast_math;
-    case OP_PTRADD: return FLAG_INBOUNDS | FLAG_NUW;
-    case OP_CTLZ:
-    case OP_CTTZ: return FLAG_NONZERO;
-    case OP_LOAD:
-    case OP_STORE: return FLAG_VOLATILE;
-    case OP_CALL: return 0;
-    default:
-        if (inst->op >= OP_MEMCPY && inst->op <= OP_CMPXCHG) return FLAG_VOLATILE;
-        return inst->block && !op_has(inst->op, READS) && ir_info(fn, inst->type)->lane_kind == KIND_FLOAT ? fast_math
-                                                                                                           : 0;
-    }
-}
-
 static bool is_load_or_store(Op op) {
     return op == OP_LOAD || op == OP_STORE || op == OP_ORDERED_LOAD || op == OP_ORDERED_STORE;
+}
+
+/* A call keeps its attributes where other instructions keep flags. */
+static u32 possible_flags(Op op) {
+    if (is_load_or_store(op)) return FLAG_VOLATILE;
+    return op == OP_CALL ? 0 : op_allowed_flags(op);
 }
 
 static Atomic atomic_of(const Inst *inst) { return op_has_ordering(inst->op) ? inst->atomic : (Atomic){0}; }
@@ -73,7 +46,7 @@ cg_status cg_value_set_flags(cg_value *instruction, uint32_t flags) {
     ENTER_STATUS(instruction);
     Inst *inst = to_change(instruction);
     u32 inner = bits_in(instruction, &instruction_flags, flags);
-    u32 misplaced = inner & ~possible_flags(body_of(instruction), inst);
+    u32 misplaced = inner & ~possible_flags(inst->op);
     REQUIRE(instruction, !misplaced, "'%s' cannot have the flags 0x%x", op_name(inst->op),
             bits_out(&instruction_flags, misplaced));
     if (inst->op != OP_CALL) inst->flags = (u16)inner;
@@ -84,7 +57,7 @@ cg_status cg_value_set_flags(cg_value *instruction, uint32_t flags) {
 uint32_t cg_value_flags(cg_value *value) {
     ENTER(value, 0);
     const Inst *inst = inst_of(value);
-    return bits_out(&instruction_flags, inst->flags & possible_flags(body_of(value), inst));
+    return bits_out(&instruction_flags, inst->flags & possible_flags(inst->op));
 }
 
 cg_status cg_value_set_ordering(cg_value *instruction, cg_ordering ordering, cg_scope scope) {

@@ -6,7 +6,7 @@
 static const Mapping conventions = MAPPING("cg_convention", CONVENTION_C, CONVENTION_FAST, CONVENTION_COLD);
 static const Mapping param_attributes =
     MAPPING("cg_param_attribute", PARAM_ZEXT, PARAM_SEXT, PARAM_NOEXT, PARAM_BYVAL, PARAM_SRET, PARAM_NEST,
-            PARAM_NOALIAS, PARAM_NO_CAPTURE, PARAM_READ_ONLY, PARAM_NON_NULL);
+            PARAM_NOALIAS, PARAM_NO_CAPTURE, PARAM_READ_ONLY, PARAM_NON_NULL, PARAM_STACK_ALIGN_16);
 
 static cg_signature *intern(const void *owner, Signature shape) {
     const char *fault = signature_fault(ir_of(owner), &shape);

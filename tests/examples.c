@@ -1,0 +1,10 @@
+/* The examples, as built against the shared library. */
+#include "support/test.h"
+
+TEST(sum) { ck_assert_str_eq(run_ok("'%s/examples/sum'", BUILD_DIR), "sum(100) = 5050\n"); }
+
+TEST(host_call) {
+    const char *out = run_ok("'%s/examples/host_call'", BUILD_DIR);
+    EXPECT_CONTAINS(out, "the host got 144\n");
+    EXPECT(!strstr(out, "@square"), "the call was not inlined:\n%s", out);
+}
