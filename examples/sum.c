@@ -26,8 +26,10 @@ int main(void) {
 
     cg_jit *jit = cg_jit_new();
     int64_t (*sum)(int64_t) = (int64_t (*)(int64_t))cg_code_find(cg_jit_add(jit, module), "sum");
-    if (sum) printf("sum(100) = %lld\n", (long long)sum(100));
-    else printf("%s\n", cg_module_error(module)); /* the first mistake, wherever it was made */
+    if (sum)
+        printf("sum(100) = %lld\n", (long long)sum(100));
+    else
+        printf("%s\n", cg_module_error(module)); /* the first mistake, wherever it was made */
     cg_module_free(module);
     cg_jit_free(jit);
     return !sum;

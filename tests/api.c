@@ -189,33 +189,60 @@ static const struct {
     cg_op last;
     const char *types, *spelling;
 } runs[] = {
-    {CG_OP_SSUB_SAT, "iii", "llvm.ssub.sat"},  {CG_OP_SMUL_OVERFLOWS, "cii", "llvm.smul.with.overflow"},
-    {CG_OP_FSHR, "iiii", "llvm.fshr"},         {CG_OP_BITREVERSE, "ii", "llvm.bitreverse"},
-    {CG_OP_ATAN2, "fff", "llvm.atan2"},        {CG_OP_FMA, "ffff", "llvm.fma"},
-    {CG_OP_ROUND, "ff", "llvm.round.f32"},     {CG_OP_LOG10, "ff", "llvm.log10"},
-    {CG_OP_SGE, "CII", "icmp sge"},            {CG_OP_FUNE, "cff", "fcmp une"},
-    {CG_OP_FTRUE, "cff", "fcmp true"},         {CG_OP_IS_CLASS, "cf", "llvm.is.fpclass"},
-    {CG_OP_TRUNC, "il", "trunc"},              {CG_OP_SEXT, "li", "sext"},
-    {CG_OP_FPTRUNC, "fd", "fptrunc"},          {CG_OP_FPEXT, "df", "fpext"},
-    {CG_OP_FPTOSI_SAT, "if", "fptosi.sat"},    {CG_OP_SITOFP, "fi", "sitofp"},
-    {CG_OP_PTRTOINT, "lp", "ptrtoint"},        {CG_OP_INTTOPTR, "pl", "inttoptr"},
-    {CG_OP_BITCAST, "fi", "bitcast"},          {CG_OP_SPACE_CAST, "qp", "addrspacecast"},
-    {CG_OP_SELECT, "icii", "select"},          {CG_OP_OPAQUE, "ii", "asm"},
-    {CG_OP_EXTRACT, "ia", "extractvalue"},     {CG_OP_INSERT, "aai", "insertvalue"},
-    {CG_OP_SPLAT, "Ii", "shufflevector"},      {CG_OP_EXTRACT_LANE, "iIl", "extractelement"},
-    {CG_OP_INSERT_LANE, "IIil", "insertelement"}, {CG_OP_VSCALE, "l", "llvm.vscale"},
-    {CG_OP_STEP_VECTOR, "I", "llvm.stepvector"}, {CG_OP_LANE_MASK, "Cll", "active.lane.mask"},
-    {CG_OP_REDUCE_SMAX, "iI", "reduce.smax"},  {CG_OP_REDUCE_MAXIMUM, "fF", "reduce.fmaximum"},
-    {CG_OP_REDUCE_FMUL_IN_ORDER, "ffF", "reduce.fmul"}, {CG_OP_PTRADD, "ppl", "getelementptr"},
-    {CG_OP_LOAD, "dp", "align 8"},             {CG_OP_STORE, "-pi", "align 4"},
-    {CG_OP_MASKED_LOAD, "IpCI", "masked.load"}, {CG_OP_MASKED_STORE, "-pIC", "masked.store"},
-    {CG_OP_GATHER, "IPCI", "masked.gather"},   {CG_OP_SCATTER, "-PIC", "masked.scatter"},
-    {CG_OP_MEMMOVE, "-ppl", "llvm.memmove"},   {CG_OP_MEMSET, "-pbl", "llvm.memset"},
-    {CG_OP_PREFETCH, "-p", "llvm.prefetch"},   {CG_OP_ATOMIC_UMIN, "ipi", "atomicrmw umin"},
-    {CG_OP_ATOMIC_FMIN, "fpf", "atomicrmw fmin"}, {CG_OP_CMPXCHG, "ipii", "cmpxchg"},
-    {CG_OP_FENCE, "-", "fence seq_cst"},       {CG_OP_ALLOCA, "pl", "alloca"},
-    {CG_OP_STACK_SAVE, "p", "llvm.stacksave"}, {CG_OP_VA_START, "-p", "llvm.va_start"},
-    {CG_OP_RETURN_ADDRESS, "p", "llvm.returnaddress"}, {CG_OP_DEBUG_TRAP, "-", "llvm.debugtrap"},
+    {CG_OP_SSUB_SAT, "iii", "llvm.ssub.sat"},
+    {CG_OP_SMUL_OVERFLOWS, "cii", "llvm.smul.with.overflow"},
+    {CG_OP_FSHR, "iiii", "llvm.fshr"},
+    {CG_OP_BITREVERSE, "ii", "llvm.bitreverse"},
+    {CG_OP_ATAN2, "fff", "llvm.atan2"},
+    {CG_OP_FMA, "ffff", "llvm.fma"},
+    {CG_OP_ROUND, "ff", "llvm.round.f32"},
+    {CG_OP_LOG10, "ff", "llvm.log10"},
+    {CG_OP_SGE, "CII", "icmp sge"},
+    {CG_OP_FUNE, "cff", "fcmp une"},
+    {CG_OP_FTRUE, "cff", "fcmp true"},
+    {CG_OP_IS_CLASS, "cf", "llvm.is.fpclass"},
+    {CG_OP_TRUNC, "il", "trunc"},
+    {CG_OP_SEXT, "li", "sext"},
+    {CG_OP_FPTRUNC, "fd", "fptrunc"},
+    {CG_OP_FPEXT, "df", "fpext"},
+    {CG_OP_FPTOSI_SAT, "if", "fptosi.sat"},
+    {CG_OP_SITOFP, "fi", "sitofp"},
+    {CG_OP_PTRTOINT, "lp", "ptrtoint"},
+    {CG_OP_INTTOPTR, "pl", "inttoptr"},
+    {CG_OP_BITCAST, "fi", "bitcast"},
+    {CG_OP_SPACE_CAST, "qp", "addrspacecast"},
+    {CG_OP_SELECT, "icii", "select"},
+    {CG_OP_OPAQUE, "ii", "asm"},
+    {CG_OP_EXTRACT, "ia", "extractvalue"},
+    {CG_OP_INSERT, "aai", "insertvalue"},
+    {CG_OP_SPLAT, "Ii", "shufflevector"},
+    {CG_OP_EXTRACT_LANE, "iIl", "extractelement"},
+    {CG_OP_INSERT_LANE, "IIil", "insertelement"},
+    {CG_OP_VSCALE, "l", "llvm.vscale"},
+    {CG_OP_STEP_VECTOR, "I", "llvm.stepvector"},
+    {CG_OP_LANE_MASK, "Cll", "active.lane.mask"},
+    {CG_OP_REDUCE_SMAX, "iI", "reduce.smax"},
+    {CG_OP_REDUCE_MAXIMUM, "fF", "reduce.fmaximum"},
+    {CG_OP_REDUCE_FMUL_IN_ORDER, "ffF", "reduce.fmul"},
+    {CG_OP_PTRADD, "ppl", "getelementptr"},
+    {CG_OP_LOAD, "dp", "align 8"},
+    {CG_OP_STORE, "-pi", "align 4"},
+    {CG_OP_MASKED_LOAD, "IpCI", "masked.load"},
+    {CG_OP_MASKED_STORE, "-pIC", "masked.store"},
+    {CG_OP_GATHER, "IPCI", "masked.gather"},
+    {CG_OP_SCATTER, "-PIC", "masked.scatter"},
+    {CG_OP_MEMMOVE, "-ppl", "llvm.memmove"},
+    {CG_OP_MEMSET, "-pbl", "llvm.memset"},
+    {CG_OP_PREFETCH, "-p", "llvm.prefetch"},
+    {CG_OP_ATOMIC_UMIN, "ipi", "atomicrmw umin"},
+    {CG_OP_ATOMIC_FMIN, "fpf", "atomicrmw fmin"},
+    {CG_OP_CMPXCHG, "ipii", "cmpxchg"},
+    {CG_OP_FENCE, "-", "fence seq_cst"},
+    {CG_OP_ALLOCA, "pl", "alloca"},
+    {CG_OP_STACK_SAVE, "p", "llvm.stacksave"},
+    {CG_OP_VA_START, "-p", "llvm.va_start"},
+    {CG_OP_RETURN_ADDRESS, "p", "llvm.returnaddress"},
+    {CG_OP_DEBUG_TRAP, "-", "llvm.debugtrap"},
 };
 
 static cg_module *module_with(cg_op op, const char *letters) {
@@ -273,9 +300,19 @@ TEST(properties_reach_the_text) {
     cg_build_return(b, call);
 
     const char *text = printed(copy_module(m));
-    const char *parts[] = {"weak_odr protected signext i32", "byval(<2 x i32>)", "noalias", "cold", "inlinehint",
-                           "syncscope(\"singlethread\") acquire", "add nuw", "store volatile", "align 2",
-                           "<i32 5, i32 6>", "<i32 3, i32 poison>", "!\"leaf\"", "notail call"};
+    const char *parts[] = {"weak_odr protected signext i32",
+                           "byval(<2 x i32>)",
+                           "noalias",
+                           "cold",
+                           "inlinehint",
+                           "syncscope(\"singlethread\") acquire",
+                           "add nuw",
+                           "store volatile",
+                           "align 2",
+                           "<i32 5, i32 6>",
+                           "<i32 3, i32 poison>",
+                           "!\"leaf\"",
+                           "notail call"};
     for (u32 i = 0; i < COUNT_OF(parts); i++) EXPECT_CONTAINS(text, parts[i]);
 }
 
@@ -300,8 +337,10 @@ TEST_EACH(a_missing_symbol_can_be_supplied, 2) {
     ck_assert_ptr_null(cg_jit_add(jit, m));
     ck_assert_int_eq(cg_module_status(m), CG_ERROR_UNRESOLVED);
     EXPECT_CONTAINS(cg_module_error(m), "'twice'");
-    if (row) cg_jit_bind(jit, "twice", (void *)twice);
-    else cg_jit_set_resolver(jit, resolve_twice, "twice");
+    if (row)
+        cg_jit_bind(jit, "twice", (void *)twice);
+    else
+        cg_jit_set_resolver(jit, resolve_twice, "twice");
     cg_code *code = cg_jit_add(jit, m);
     EXPECT_NO_ERROR(m);
     ck_assert_int_eq(((int (*)(int))cg_jit_find(jit, "f"))(21), 42);

@@ -91,7 +91,8 @@ MISUSE(wrong_argument, "cg_build_call", "i64",
        cg_build_call(s.b, s.f, (cg_value *[]){s.x, cg_const_int(s.b, s.i64, 0)}, 2))
 MISUSE(misplaced_flag, "cg_value_set_flags", "'add' cannot have the flags 0x4",
        cg_value_set_flags(sum(s), CG_FLAG_EXACT))
-MISUSE(misplaced_alignment, "cg_value_set_alignment", "'add' cannot have an alignment", cg_value_set_alignment(sum(s), 4))
+MISUSE(misplaced_alignment, "cg_value_set_alignment", "'add' cannot have an alignment",
+       cg_value_set_alignment(sum(s), 4))
 MISUSE(odd_alignment, "cg_symbol_set_alignment", "not a power of two", cg_symbol_set_alignment(s.f, 3))
 MISUSE(no_such_linkage, "cg_symbol_set_linkage", "99 is not a cg_linkage", cg_symbol_set_linkage(s.f, (cg_linkage)99))
 MISUSE(no_such_attribute, "cg_function_set_attributes", "0x8000 is not", cg_function_set_attributes(s.f, 0x8000))

@@ -116,7 +116,7 @@ cg_status api_failure_status(const void *handle) COLD;
     do {                                                                                                               \
         if (!api_begin(handle, __func__)) return failed;                                                               \
         if (setjmp(module_of(handle)->recovery)) return api_record_failure(module_of(handle)), failed;                 \
-        if (MUST_BE_MODULE(handle)) require_module(handle); \
+        if (MUST_BE_MODULE(handle)) require_module(handle);                                                            \
     } while (0)
 #define ENTER_STATUS(handle) ENTER(handle, api_failure_status(handle))
 

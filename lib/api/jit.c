@@ -2,7 +2,7 @@
 #include "api/api.h"
 
 #include "jit/jit.h"
-#include "target/x86_64/machine.h"
+#include "mir/backend.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ static void start_jit(void *data) {
     const Target *host = target_of_host();
     Arena arena = arena_make(&jit->env);
     jit->host_cpu = host->host_cpu(&arena);
-    jit->jit = jit_create(&jit->env, &x86_64_machine);
+    jit->jit = jit_create(&jit->env, host->backend->machine);
 }
 
 static cg_jit *new_jit(const Allocator *allocator) {

@@ -3,26 +3,12 @@
 
 #include "analysis/verify.h"
 #include "interp/interp.h"
-#include "target/costs.h"
 #include "text/print.h"
-#include "text/read.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #define WEAK __attribute__((weak))
 #define MISSING(module) env_fail((module)->env, STATUS_UNSUPPORTED, NOWHERE, "%s is not built yet", __func__)
 
-static Cpu any_cpu(Env *env, Place place, CpuName name) { return (Cpu){0}; }
-static CpuName no_cpu(Arena *arena) { return (CpuName){0}; }
-extern const Costs x86_64_costs;
-WEAK const Target x86_64_target = {.name = "x86_64",
-                                   .triple = "x86_64-unknown-linux-gnu",
-                                   .layout = {false, 16, 32768, 24},
-                                   .find_cpu = any_cpu,
-                                   .host_cpu = no_cpu,
-                                   .costs = &x86_64_costs};
-
-WEAK Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose) { MISSING(job); }
-WEAK void text_read_module(Module *module, Str text, LayoutChooser *choose_layout, void *user) { MISSING(module); }
 WEAK void text_print_module(Module *module, const char *data_layout, Buffer *out) { MISSING(module); }
 WEAK void verify_module(const Module *module, Arena *scratch) {}
 WEAK void verify_function(const Function *fn, bool is_legalized, Arena *scratch) {}

@@ -39,7 +39,8 @@ static cg_type *copy_type(Copier *c, cg_type *type) {
     case CG_KIND_STRUCT: {
         cg_type **fields = NEW_ARRAY(cg_type *, count);
         for (uint32_t i = 0; i < count; i++) fields[i] = copy_type(c, cg_type_field(type, i));
-        cg_type *copy = (cg_type_is_packed(type) ? cg_type_packed_struct : cg_type_struct)(c->to, fields, (uint32_t)count);
+        cg_type *copy =
+            (cg_type_is_packed(type) ? cg_type_packed_struct : cg_type_struct)(c->to, fields, (uint32_t)count);
         free((void *)fields);
         return copy;
     }
@@ -54,7 +55,8 @@ static cg_signature *copy_signature(Copier *c, cg_signature *signature) {
     cg_type *result = copy_type(c, cg_signature_type(signature, CG_RESULT));
     cg_signature *copy = cg_signature_new(c->to, result, params, (uint32_t)count);
     free((void *)params);
-    if (cg_signature_is_variadic(signature)) copy = cg_signature_with_varargs(copy, cg_signature_fixed_count(signature));
+    if (cg_signature_is_variadic(signature))
+        copy = cg_signature_with_varargs(copy, cg_signature_fixed_count(signature));
     for (int32_t i = CG_RESULT; i < count; i++)
         copy = cg_signature_with_attributes(copy, i, cg_signature_attributes(signature, i),
                                             copy_type(c, cg_signature_pointee(signature, i)),
@@ -197,7 +199,8 @@ static void connect_later_operands(Copier *c, cg_value *value) {
     for (uint32_t i = 0; i < cg_value_operand_count(value); i++) {
         cg_value *operand = cg_value_operand(value, i);
         if (cg_value_op(value) == CG_OP_PHI)
-            cg_phi_add_incoming(copy, same_value(c, operand), same_block(c, cg_block_predecessor(cg_value_block(value), i)));
+            cg_phi_add_incoming(copy, same_value(c, operand),
+                                same_block(c, cg_block_predecessor(cg_value_block(value), i)));
         else if (cg_value_number(operand) > cg_value_number(value))
             cg_value_set_operand(copy, i, same_value(c, operand));
     }
