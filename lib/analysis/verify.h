@@ -6,7 +6,7 @@
 
 void verify_module(const Module *module, Arena *scratch);
 /* All but the body. */
-void verify_symbol(const Module *module, SymbolId symbol, Arena *scratch);
+void verify_symbol(const Module *module, SymbolId id);
 /* It may be legalized, in which case `is_legalized` lets it return several parts. */
 void verify_function(const Function *fn, bool is_legalized, Arena *scratch);
 
