@@ -21,6 +21,7 @@ struct Builder {
      * quality. */
     const u32 *uses;
     u32 counted;
+    u32 nesting; /* of calls of `fold`, which keeps the count */
 };
 
 static inline Builder ir_builder_at_end(Function *fn, Block block) { return (Builder){.fn = fn, .block = block}; }
