@@ -29,6 +29,8 @@ void interp_free(Interp *interp);
 /* Each argument points to a value laid out as in memory, and the result is stored likewise unless `result` is null.
  * Returns false if any of the result is poison. */
 bool interp_call(Interp *interp, SymbolId function, const void *const *arguments, void *result);
+/* Bit i of `poison` makes all of argument i poison. */
+bool interp_call_with_poison(Interp *interp, SymbolId function, const void *const *arguments, u64 poison, void *result);
 /* Runs the constructors, `main` and the destructors, and returns the exit status. A call of `exit` ends only this. */
 int interp_run_main(Interp *interp, int argc, char **argv);
 /* Where a variable is, or an address through which native code can call a function. */

@@ -16,3 +16,5 @@ lib_sources += files(
   'unused_symbols.c',
 )
 subdir('loop')
+lib_sources += files('rule_words.c')
+subdir('rules')

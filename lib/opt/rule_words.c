@@ -66,7 +66,29 @@ u64 rule_exact_reciprocal(const Match *m, u64 constant) {
     return (constant & SIGN) | (twice_bias - exponent) << fraction_bits;
 }
 
-Type match_boolean_type(const Match *m) { return type_with_element(&m->fn->module->types, m->inst->type, TYPE_I1); }
+bool match_is_narrow(const Match *m, Type type) { return ir_info(m->fn, type)->bits <= 64; }
+
+bool match_is_integer(const Match *m, Type type) { return ir_info(m->fn, type)->lane_kind == KIND_INT; }
+
+bool match_is_boolean(const Match *m, Type type) { return ir_info(m->fn, type)->element == TYPE_I1; }
+
+bool match_is_all_ones(const Match *m, const Inst *constant) {
+    u32 bits = ir_info(m->fn, constant->type)->bits;
+    return inst_const_bits(constant) == low_mask(bits) && bits && bits <= 64;
+}
+
+bool match_is_float(const Match *m, const Inst *constant, u32 as_float, u64 as_double) {
+    u32 bits = ir_info(m->fn, constant->type)->bits;
+    return (bits == 32 || bits == 64) && inst_const_bits(constant) == (bits == 32 ? as_float : as_double);
+}
+
+bool match_is_lanewise(const Match *m, const Inst *select) {
+    return rule_is_scalar(m, match_operand(m, select, 0)) == (ir_info(m->fn, select->type)->kind != KIND_VECTOR);
+}
+
+bool rule_once(const Match *m, Ref x) { return m->b->uses && (x >= m->b->counted || m->b->uses[x] <= 1); }
+
+Type match_lanes_of(const Match *m, Type element) { return type_with_element(&m->fn->module->types, m->inst->type, element); }
 
 static Inst make_inst(Op op, u32 flags_or_predicate, Type type, Ref x, Ref y, Ref z) {
     Inst inst = {.op = op, .type = type, .args = {x, y, z}};

@@ -52,7 +52,7 @@ static inline bool rule_is_const(const Match *m, Ref x) { return ir_is_const(m->
 static inline bool rule_is_scalar(const Match *m, Ref x) { return ir_info_of(m->fn, x)->kind != KIND_VECTOR; }
 static inline bool rule_is_integer(const Match *m, Ref x) { return ir_info_of(m->fn, x)->lane_kind == KIND_INT; }
 /* What the folder itself has just built counts as used once. */
-static inline bool rule_once(const Match *m, Ref x) { return m->b->uses && (x >= m->b->counted || m->b->uses[x] <= 1); }
+bool rule_once(const Match *m, Ref x);
 
 static inline i64 rule_sext(const Match *m, u64 constant) { return sign_extend(constant, W); }
 static inline bool rule_holds(const Match *m, Predicate p, u64 x, u64 y) { return fold_compare(p, x, y, W); }
@@ -89,27 +89,19 @@ u32 rule_precision(const Match *m, Ref x);
 /* For a truncation of float arithmetic: the wide type is so wide that rounding twice is rounding once. */
 bool rule_rounds_once(const Match *m);
 
-/* The rest is for the generated code. */
+/* The rest is for the generated code, which would be much larger if more of it were inline. */
 static inline Ref match_operand(const Match *m, const Inst *inst, u32 index) {
     return ir_resolve(m->fn, inst->args[index]);
 }
-static inline bool match_is_narrow(const Match *m, Type type) { return ir_info(m->fn, type)->bits <= 64; }
-static inline bool match_is_integer(const Match *m, Type type) { return ir_info(m->fn, type)->lane_kind == KIND_INT; }
-static inline bool match_is_boolean(const Match *m, Type type) { return ir_info(m->fn, type)->element == TYPE_I1; }
-static inline bool match_is_all_ones(const Match *m, const Inst *constant) {
-    u32 bits = ir_info(m->fn, constant->type)->bits;
-    return inst_const_bits(constant) == low_mask(bits) && bits && bits <= 64;
-}
-static inline bool match_is_float(const Match *m, const Inst *constant, u32 as_float, u64 as_double) {
-    u32 bits = ir_info(m->fn, constant->type)->bits;
-    return (bits == 32 || bits == 64) && inst_const_bits(constant) == (bits == 32 ? as_float : as_double);
-}
+bool match_is_narrow(const Match *m, Type type);
+bool match_is_integer(const Match *m, Type type);
+bool match_is_boolean(const Match *m, Type type);
+bool match_is_all_ones(const Match *m, const Inst *constant);
+bool match_is_float(const Match *m, const Inst *constant, u32 as_float, u64 as_double);
 /* A select may choose between vectors by a single condition. */
-static inline bool match_is_lanewise(const Match *m, const Inst *select) {
-    return rule_is_scalar(m, match_operand(m, select, 0)) == (ir_info(m->fn, select->type)->kind != KIND_VECTOR);
-}
+bool match_is_lanewise(const Match *m, const Inst *select);
 
-Type match_boolean_type(const Match *m);
+Type match_lanes_of(const Match *m, Type element);
 Ref match_build(Match *m, Op op, u32 flags_or_predicate, Type type, Ref x, Ref y, Ref z);
 /* These return true. */
 bool match_become(Match *m, Op op, u32 flags_or_predicate, Ref x, Ref y, Ref z);

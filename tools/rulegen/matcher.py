@@ -10,7 +10,7 @@ import struct
 from dataclasses import dataclass, replace
 from typing import Iterator
 
-from inference import INTEGER, TypedRule
+from inference import INTEGER, SIGNATURE, TypedRule
 from syntax import Node, RuleError
 
 COMMUTATIVE = set('''add mul and or xor umulh smulh umin umax smin smax uadd_sat sadd_sat uadd_overflows sadd_overflows
@@ -67,10 +67,6 @@ class Path:
     conclusion: list[str]
 
 
-def value_code(place: str) -> str:
-    return f'i->args[{place}]' if len(place) == 1 else f'match_operand(m, i{place[:-1]}, {place[-1]})'
-
-
 def literal_test(text: str, place: str) -> str:
     if text == '-1':
         return f'match_is_all_ones(m, i{place})'
@@ -100,7 +96,7 @@ class RuleWriter:
         firsts: dict[Node, str] = {}
         for group in dict.fromkeys(self.given.find(node) for node in places):
             node = next(node for node in places if self.given.find(node) is group)
-            code = f'ir_type(m->fn, {value_code(places[node])})' if places[node] else 'i->type'
+            code = f'i{places[node]}->type'
             given, needed = self.given.kinds(node), self.needed.kinds(node)
             first = firsts.setdefault(self.needed.find(node), code)
             if given == {'b'}:
@@ -122,7 +118,8 @@ class RuleWriter:
 
     def path(self, swapped: set[Node]) -> Path:
         places = places_of(self.rule.pattern, swapped)
-        steps, late = [], []
+        steps: list[Step] = []
+        late: list[str] = []
         bound: dict[str, str] = {}
         declarations = []
         for node, place in places.items():
@@ -131,10 +128,10 @@ class RuleWriter:
             if node.kind == 'literal':
                 steps.append(Step(condition=literal_test(node.text, place)))
             if node.name in bound:
-                late.append(f'{bound[node.name]} == {value_code(place)}')
+                late.append(f'{bound[node.name]} == v{place}')
             elif node.name:
-                bound[node.name] = value_code(place)
-                declarations.append(f'inst_const_bits(i{place})' if node.kind == 'constant' else value_code(place))
+                bound[node.name] = f'v{place}'
+                declarations.append(f'inst_const_bits(i{place})' if node.kind == 'constant' else f'v{place}')
             if is_compare(node):
                 predicate = f'predicate_swapped(i{place}->predicate)' if node in swapped else f'i{place}->predicate'
                 if node.suffixes:
@@ -144,7 +141,7 @@ class RuleWriter:
                     declarations.append(predicate)
             elif node.suffixes:
                 late.insert(0, f'!(~i{place}->flags & ({suffix_code(node)}))')
-        late += [f'rule_once(m, {value_code(place)})' for node, place in places.items() if node.once]
+        late += [f'rule_once(m, v{place})' for node, place in places.items() if node.once]
         late += self.type_tests(places)
         arguments = dict(zip(bound, declarations))
         call = ', '.join(['m'] + [arguments[name] for name in self.parameters()])
@@ -185,8 +182,9 @@ class RuleWriter:
         for other, place in places_of(self.rule.pattern, set()).items():
             if self.needed.find(other) is group and len(place) == 1:
                 return f'ir_type(m->fn, m->inst->args[{place}])'
-        if self.needed.kinds(node) == {'b'}:
-            return 'match_boolean_type(m)'
+        for kind, element in (('b', 'TYPE_I1'), ('q', 'TYPE_I64')):
+            if self.needed.kinds(node) == {kind}:
+                return f'match_lanes_of(m, {element})'
         raise RuleError(f'{self.rule.place}: nothing named has the type of "{node.text}"')
 
     def operation_code(self, node: Node, with_type: bool) -> str:
@@ -220,19 +218,12 @@ class RuleWriter:
         else:
             ending = f'match_give(m, {self.build(result)})'
         signature = ', '.join(['Match *m'] + [f'UNUSED {kind} {name}' for name, kind in names.items()])
-        call = f'fire_{self.number}({", ".join(["m", *names])})'
-        guard = f'({self.expand(self.rule.guard)}) && ' if self.rule.guard else ''
-        return [f'/* {self.rule.place} */',
-                f'static COLD bool fire_{self.number}({signature}) {{',
-                f'    RULE_FIRED({self.number});',
-                *('    ' + line for line in self.lines),
-                f'    return {ending};',
-                '}',
-                f'static inline bool try_{self.number}({signature}) {{ return {guard}{call}; }}',
-                '']
+        guard = [f'if (!({self.expand(self.rule.guard)})) return false;'] if self.rule.guard else []
+        body = [*guard, f'RULE_FIRED({self.number});', *self.lines, f'return {ending};']
+        return [f'/* {self.rule.place} */', f'static NOINLINE bool try_{self.number}({signature}) {{', *indent(body), '}']
 
 
-def decide(paths: list[Path], loaded: frozenset[str]) -> list[str]:
+def decide(paths: list[Path]) -> list[str]:
     """Paths that start by asking the same thing are kept together, in the order in which the first of each stands."""
     groups: dict[object, list[Path]] = {}
     for path in paths:
@@ -242,16 +233,23 @@ def decide(paths: list[Path], loaded: frozenset[str]) -> list[str]:
         if not isinstance(key, Step):
             lines.append(f'if ({" && ".join(group[0].conclusion)}) return true;')
         elif key.condition:
-            lines += [f'if ({key.condition}) {{', *indent(decide(advance(group), loaded)), '}']
+            lines += [f'if ({key.condition}) {{', *indent(decide(advance(group))), '}']
         else:
-            if key.place not in loaded:
-                lines.append(f'const Inst *i{key.place} = ir_inst(m->fn, {value_code(key.place)});')
-                loaded |= {key.place}
             lines.append(f'switch (i{key.place}->op) {{')
             for opcode in dict.fromkeys(path.steps[0].opcode for path in group):
                 rest = advance([path for path in group if path.steps[0].opcode == opcode])
-                lines += [f'case OP_{opcode}: {{', *indent(decide(rest, loaded)), '} break;']
+                lines += [f'case OP_{opcode}: {{', *indent(load_operands(key.place, opcode) + decide(rest)), '} break;']
             lines += ['default: break;', '}']
+    return lines
+
+
+def load_operands(place: str, opcode: str) -> list[str]:
+    """Those of the root do not forward."""
+    lines = []
+    for index in range(len(SIGNATURE.get(opcode.lower(), 'a')) - 1):
+        operand = f'match_operand(m, i{place}, {index})' if place else f'i->args[{index}]'
+        lines += [f'UNUSED Ref v{place}{index} = {operand};',
+                  f'UNUSED const Inst *i{place}{index} = insts + v{place}{index};']
     return lines
 
 
@@ -264,16 +262,16 @@ def indent(lines: list[str]) -> list[str]:
 
 
 def write_matcher(rules: list[TypedRule], words: set[str]) -> list[str]:
-    lines = ['#include "opt/rule_words.h"', '', '#define UNUSED __attribute__((unused))', '#ifndef RULE_FIRED',
-             '#define RULE_FIRED(number)', '#endif', '']
+    lines = ['#include "opt/rule_words.h"', '', '#define UNUSED __attribute__((unused))',
+             '#define NOINLINE __attribute__((noinline))', '#ifndef RULE_FIRED', '#define RULE_FIRED(number)', '#endif', '']
     by_opcode: dict[str, list[Path]] = {}
     for number, typed in enumerate(rules):
         writer = RuleWriter(number, typed, words)
         lines += writer.functions()
         by_opcode.setdefault(typed.rule.pattern.text, []).extend(writer.paths())
     for opcode, paths in by_opcode.items():
-        lines += [f'static __attribute__((noinline)) bool fold_{opcode}(Match *m, UNUSED const Inst *i) {{',
-                  *indent(decide(paths, frozenset())), '    return false;', '}', '']
-    cases = [f'    case OP_{opcode.upper()}: return fold_{opcode}(m, m->inst);' for opcode in by_opcode]
-    return lines + ['bool fold_by_rules(Match *m) {', '    switch (m->inst->op) {', *cases,
-                    '    default: return false;', '    }', '}']
+        lines += [f'static NOINLINE bool fold_{opcode}(Match *m, const Inst *i, const Inst *insts) {{',
+                  *indent(load_operands('', opcode) + decide(paths)), '    return false;', '}', '']
+    cases = [f'    case OP_{opcode.upper()}: return fold_{opcode}(m, m->inst, insts);' for opcode in by_opcode]
+    return lines + ['bool fold_by_rules(Match *m) {', '    const Inst *insts = m->fn->insts.items;',
+                    '    switch (m->inst->op) {', *cases, '    default: return false;', '    }', '}']
