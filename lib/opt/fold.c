@@ -76,7 +76,7 @@ static bool rewrite(Match *m) {
     }
     bool is_test = inst->op == OP_ICMP || inst->op == OP_FCMP;
     m->width = is_test ? ir_bits(m->fn, inst->args[0]) : ir_info(m->fn, inst->type)->bits;
-    return fold_by_rules(m);
+    return fold_by_rules(m) || (inst->op == OP_OR && fold_bytes(m));
 }
 
 static Ref fold_trivially(Function *fn, Inst *inst) {

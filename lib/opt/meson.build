@@ -17,4 +17,5 @@ lib_sources += files(
 )
 subdir('loop')
 lib_sources += files('rule_words.c')
+lib_sources += files('division.c', 'fold_bytes.c', 'rule_words.c')
 subdir('rules')

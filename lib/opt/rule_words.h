@@ -18,6 +18,8 @@ typedef struct Match {
 
 /* Generated. Says whether a rule fired: it has then set `result`, or else changed `inst`. */
 bool fold_by_rules(Match *m);
+/* The same for an `or` that gathers bytes. */
+bool fold_bytes(Match *m);
 
 #define W (m->width)
 #define ONES low_mask(W)
