@@ -13,6 +13,7 @@ test_programs = [
   'programs',
   'regalloc',
   'rebuild',
+  'rules',
 ]
 
 check = dependency('check', required: false, allow_fallback: false)
@@ -34,6 +35,7 @@ test_support = static_library(
   'support/main.c',
   'support/sample.c',
   'support/system.c',
+  'support/twins.c',
   c_args: test_args,
   dependencies: [check, internals_dep],
 )
@@ -42,4 +44,6 @@ test_dep = declare_dependency(link_with: test_support, compile_args: test_args, 
 foreach name : test_programs
   program = executable('test-' + name.underscorify(), name + '.c', dependencies: test_dep)
   test(name, program, depends: [codegen_shared, codegen_static, codegen_command, example_programs], timeout: 600)
+  program = executable('test-' + name.underscorify(), name + '.c', generated_rules[1], dependencies: test_dep)
+  test(name, program, depends: [codegen_shared, codegen_static], timeout: 600)
 endforeach

@@ -146,9 +146,11 @@ static Ref make_operation(Prover *prover, Builder *b, const Node *node, const Re
 
 /* Range rules relate two values in their guards, so the second is often the first, or near it. */
 static Ref make_variable(Prover *prover, Builder *b, Ref param, Ref previous) {
-    bool is_related = strstr(prover->sample->label, "RANGE_") && previous && ir_type(b->fn, previous) == ir_type(b->fn, param);
+    bool is_related =
+        strstr(prover->sample->label, "RANGE_") && previous && ir_type(b->fn, previous) == ir_type(b->fn, param);
     if (!is_related) return disguise(prover, b, param);
-    if (prover->exhaustive_bits || ir_info_of(b->fn, param)->lane_kind != KIND_INT || choose(prover, 2)) return previous;
+    if (prover->exhaustive_bits || ir_info_of(b->fn, param)->lane_kind != KIND_INT || choose(prover, 2))
+        return previous;
     return ir_binary(b, OP_ADD, previous, make_constant(prover, &(Node){0}, ir_type(b->fn, param)));
 }
 
@@ -165,10 +167,14 @@ static void build_pattern(Prover *prover) {
     Ref values[MAX_NODES], variable = 0, root = 0;
     for (u32 i = 0, param = 0; i < sample->count; i++) {
         const Node *node = &sample->nodes[i];
-        if (node->op == OP_PARAM) root = variable = make_variable(prover, &b, ir_param(param++), variable);
-        else if (node->op == OP_CONST) root = make_constant(prover, node, prover->types[node->group]);
-        else if (node->op == OP_POISON) root = ir_poison(b.fn, prover->types[node->group]);
-        else root = make_operation(prover, &b, node, values);
+        if (node->op == OP_PARAM)
+            root = variable = make_variable(prover, &b, ir_param(param++), variable);
+        else if (node->op == OP_CONST)
+            root = make_constant(prover, node, prover->types[node->group]);
+        else if (node->op == OP_POISON)
+            root = ir_poison(b.fn, prover->types[node->group]);
+        else
+            root = make_operation(prover, &b, node, values);
         values[i] = root;
     }
     ir_return(&b, &root, 1);
@@ -213,7 +219,8 @@ static void check_exhaustively(Prover *prover, u64 budget) {
         u64 start = prover->twins.comparisons, instances = 0;
         do instances++, check_instance(prover);
         while (next_sequence(prover));
-        if (bits >= ALWAYS_EXHAUSTIVE_BITS && (prover->twins.comparisons - start + instances) << unknowns > budget) break;
+        if (bits >= ALWAYS_EXHAUSTIVE_BITS && (prover->twins.comparisons - start + instances) << unknowns > budget)
+            break;
     }
     prover->exhaustive_bits = 0;
 }

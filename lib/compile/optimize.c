@@ -65,6 +65,7 @@ static void optimize_loops(Job *job) {
 static void finish(Job *job) {
     bool has_loops = job->options->level && job_loops(job)->all.count > 1;
     if (has_loops) optimize_loops(job);
+    run_pass(job, PASS_DIVISIONS);
     run_pass(job, PASS_PARTIAL_LOADS);
     run_pass(job, PASS_DCE);
     /* Nothing after ivopts may fold or move what it builds. */

@@ -5,6 +5,7 @@
 #include "lower/lower.h"
 #include "mir/emit.h"
 #include "mir/select.h"
+#include "opt/division.h"
 #include "opt/loop/loop.h"
 #include "opt/opt.h"
 #include "regalloc/regalloc.h"

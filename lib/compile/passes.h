@@ -15,6 +15,7 @@ enum { REQUIRED = 0 };
     X(ALWAYS_INLINE,  "always-inline",  opt_inline_forced,          REQUIRED) \
     X(INLINE,         "inline",         opt_inline,                 1) \
     X(UNUSED_SYMBOLS, "unused-symbols", opt_remove_unused_symbols,  1) \
+    X(DIVISIONS,      "divisions",      expand_divisions,           1) \
     X(PARTIAL_LOADS,  "partial-loads",  opt_simplify_partial_loads, 2) \
     X(ROTATE,         "rotate",         loop_rotate,                1) \
     X(HOIST,          "hoist",          loop_hoist,                 1) \

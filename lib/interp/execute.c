@@ -89,7 +89,8 @@ static void allocate(Interp *interp, Frame *frame, Lane *pointer, u64 size, u32 
 static void pass_arguments(Interp *interp, Frame *frame, const Signature *call, const Lane *const *arguments) {
     const Function *fn = frame->plan->fn;
     const Signature *own = ir_signature(interp->module, fn->signature);
-    bool matches = call->count >= own->count && (call->result.type == own->result.type || call->result.type == TYPE_VOID);
+    bool matches =
+        call->count >= own->count && (call->result.type == own->result.type || call->result.type == TYPE_VOID);
     for (u32 i = 0; matches && i < own->count; i++) matches = call->params[i].type == own->params[i].type;
     if (!matches)
         interp_fail(interp, STATUS_INVALID, "undefined behaviour: the call does not match the signature of '%s'",
@@ -100,14 +101,17 @@ static void pass_arguments(Interp *interp, Frame *frame, const Signature *call, 
         big_copy(value_words(interp, param->type), (u64 *)value, (const u64 *)arguments[i]);
         if (!(param->flags & PARAM_BYVAL)) continue;
         const TypeInfo *pointee = interp_type(interp, param->pointee);
-        if (!defined_bits(interp, value, "a byval argument is poison")) interp_undefined(interp, "a byval argument is null");
-        allocate(interp, frame, value, bytes_of(interp, pointee->size), MAX(param->align_log2, log2_floor(pointee->align)));
+        if (!defined_bits(interp, value, "a byval argument is poison"))
+            interp_undefined(interp, "a byval argument is null");
+        allocate(interp, frame, value, bytes_of(interp, pointee->size),
+                 MAX(param->align_log2, log2_floor(pointee->align)));
         memory_copy(interp, lane_pointer(value), lane_pointer(arguments[i]), bytes_of(interp, pointee->size));
     }
     if (own->variadic) frame->extra_arguments = spill_extra_arguments(interp, call, own->count, arguments);
 }
 
-static Frame *enter(Interp *interp, Frame *caller, SymbolId symbol, const Signature *call, const Lane *const *arguments) {
+static Frame *enter(Interp *interp, Frame *caller, SymbolId symbol, const Signature *call,
+                    const Lane *const *arguments) {
     const Plan *plan = plan_of(interp, symbol);
     const Function *fn = plan->fn;
     ArenaMark start = arena_mark(&interp->stack);
@@ -153,7 +157,8 @@ static Frame *make_call(Interp *interp, Frame *frame, Ref ref) {
     const Symbol *named = callee ? ir_symbol(interp->module, callee) : NULL;
     if (!named || named->body || !intercept_call(interp, named, signature, arguments)) {
         const Lane *target = named && named->body ? NULL : value_of(interp, frame, ir_arg(fn, ref, 0));
-        if (target && !defined_bits(interp, target, "the callee is poison")) interp_undefined(interp, "the callee is null");
+        if (target && !defined_bits(interp, target, "the callee is poison"))
+            interp_undefined(interp, "the callee is null");
         if (target) callee = map_get(&interp->functions, target->bits[0]);
         if (callee) {
             Frame *inner = enter(interp, frame, callee, signature, arguments);
@@ -228,7 +233,8 @@ static void perform(Interp *interp, Frame *frame, const Operation *op) {
     case OP_TLS_ADDRESS: lane_set(op->result, (uintptr_t)interp_address(interp, inst->symbol)); break;
     case OP_VA_START: start_va_list(interp, lane_pointer(op->operands[0]), frame->extra_arguments); break;
     case OP_ALLOCA:
-        allocate(interp, frame, op->result, defined_bits(interp, op->operands[0], "the size is poison"), inst->align_log2);
+        allocate(interp, frame, op->result, defined_bits(interp, op->operands[0], "the size is poison"),
+                 inst->align_log2);
         break;
     case OP_STACK_SAVE: save_stack(interp, frame, op->result); break;
     case OP_STACK_RESTORE: {

@@ -82,7 +82,8 @@ static Real compute(Interp *interp, const Operation *op, const Real *operands) {
     case OP_MATH2: return call_math(interp, op->inst->math, op->info->bits, x, y);
     case OP_FPEXT:
     case OP_FPTRUNC: return x;
-    default: interp_fail(interp, STATUS_UNSUPPORTED, "the interpreter cannot run '%s' on floats", op_name(op->inst->op));
+    default:
+        interp_fail(interp, STATUS_UNSUPPORTED, "the interpreter cannot run '%s' on floats", op_name(op->inst->op));
     }
 }
 

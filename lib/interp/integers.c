@@ -127,9 +127,7 @@ static bool evaluate(Interp *interp, const Exact *e) {
     case OP_LSHR:
     case OP_ASHR: return shift(e, op);
     case OP_UMULH:
-    case OP_SMULH:
-        compute(e, OP_MUL, op == OP_SMULH, e->bits);
-        return big_shift_right(e->n, e->r, e->r, e->bits), true;
+    case OP_SMULH: compute(e, OP_MUL, op == OP_SMULH, e->bits); return big_shift_right(e->n, e->r, e->r, e->bits), true;
     case OP_UMIN:
     case OP_SMIN: return pick(e, compare(e, op == OP_SMIN) == IF_LESS);
     case OP_UMAX:

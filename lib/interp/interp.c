@@ -38,7 +38,8 @@ static void *place(Interp *interp, SymbolId id) {
     } else if (!entity->address && symbol->kind == SYMBOL_VARIABLE && symbol->defined) {
         const TypeInfo *info = interp_type(interp, symbol->type);
         u32 align_log2 = MAX(symbol->align_log2, log2_floor(info->align));
-        entity->address = allocate_zeroed(&interp->heap, MAX((u64)info->size.fixed, symbol->initializer.length), align_log2);
+        entity->address =
+            allocate_zeroed(&interp->heap, MAX((u64)info->size.fixed, symbol->initializer.length), align_log2);
         vec_push(&interp->heap, &interp->uninitialized, id);
     } else if (!entity->address) {
         entity->address = find_native(interp, symbol);
@@ -74,8 +75,10 @@ bool execute_from_memory(Interp *interp, SymbolId function, const void *const *a
     const Lane **values = arena_array(&interp->stack, const Lane *, signature->count);
     for (u32 i = 0; i < signature->count; i++) {
         Lane *value = new_value(interp, signature->params[i].type);
-        if (i < 64 && poison >> i & 1) value_clear(interp, signature->params[i].type, value, true);
-        else memory_load(interp, signature->params[i].type, value, arguments[i]);
+        if (i < 64 && poison >> i & 1)
+            value_clear(interp, signature->params[i].type, value, true);
+        else
+            memory_load(interp, signature->params[i].type, value, arguments[i]);
         values[i] = value;
     }
     Lane *returned = new_value(interp, signature->result.type);
@@ -112,7 +115,8 @@ static bool attempt(Request *request) {
     return has_returned;
 }
 
-bool interp_call_with_poison(Interp *interp, SymbolId function, const void *const *arguments, u64 poison, void *result) {
+bool interp_call_with_poison(Interp *interp, SymbolId function, const void *const *arguments, u64 poison,
+                             void *result) {
     Request request = {interp, function, arguments, poison, result, false};
     if (!attempt(&request)) env_fail_again(interp->module->env);
     return request.is_defined;
@@ -165,7 +169,8 @@ int interp_run_main(Interp *interp, int argc, char **argv) {
     const Module *module = interp->module;
     bool is_big = module->types.layout.big_endian;
     SymbolId start = ir_find_symbol(module, STR("main"));
-    if (!start || !ir_symbol(module, start)->body) interp_fail(interp, STATUS_UNRESOLVED, "the module defines no 'main'");
+    if (!start || !ir_symbol(module, start)->body)
+        interp_fail(interp, STATUS_UNRESOLVED, "the module defines no 'main'");
     u8 count[4], vector[8], environment[8], status[4] = {0};
     store_integer(count, (u64)argc, sizeof count, is_big);
     store_integer(vector, (uintptr_t)argv, sizeof vector, is_big);

@@ -74,8 +74,10 @@ static void transfer(Interp *interp, Type type, Lane *value, u8 *memory, bool is
         transfer_packed(interp, info, value, memory, is_store);
     } else if (info->kind != KIND_VOID) {
         for (u32 i = 0; i < lane_count(interp, info); i++, memory += info->bits / 8) {
-            if (is_store) store_lane(interp, info->bits, lane_at(value, info, i), memory);
-            else load_lane(interp, info->bits, lane_at(value, info, i), memory);
+            if (is_store)
+                store_lane(interp, info->bits, lane_at(value, info, i), memory);
+            else
+                load_lane(interp, info->bits, lane_at(value, info, i), memory);
         }
     }
 }
@@ -117,8 +119,10 @@ static void access_lanes(Interp *interp, const Operation *op) {
         if (!is_active->bits[0]) continue;
         const Lane *pointer = lane_at(op->operands[0], op->infos[0], is_scattered ? i : 0);
         u8 *at = checked_address(interp, pointer, op->inst->align_log2) + (is_scattered ? 0 : (u64)i * info->bits / 8);
-        if (is_store) store_lane(interp, info->bits, lane_at(op->operands[1], info, i), at);
-        else load_lane(interp, info->bits, lane_at(op->result, info, i), at);
+        if (is_store)
+            store_lane(interp, info->bits, lane_at(op->operands[1], info, i), at);
+        else
+            load_lane(interp, info->bits, lane_at(op->result, info, i), at);
     }
 }
 
@@ -141,16 +145,17 @@ static void access_block(Interp *interp, const Operation *op) {
 
 static void update(Interp *interp, const Operation *op, u8 *at) {
     static const u8 opcodes[] = {
-        [UPDATE_ADD] = OP_ADD,   [UPDATE_SUB] = OP_SUB,     [UPDATE_AND] = OP_AND,     [UPDATE_NAND] = OP_AND,
-        [UPDATE_OR] = OP_OR,     [UPDATE_XOR] = OP_XOR,     [UPDATE_SMAX] = OP_SMAX,   [UPDATE_SMIN] = OP_SMIN,
-        [UPDATE_UMAX] = OP_UMAX, [UPDATE_UMIN] = OP_UMIN,   [UPDATE_FADD] = OP_FADD,   [UPDATE_FSUB] = OP_FSUB,
+        [UPDATE_ADD] = OP_ADD,     [UPDATE_SUB] = OP_SUB,     [UPDATE_AND] = OP_AND,   [UPDATE_NAND] = OP_AND,
+        [UPDATE_OR] = OP_OR,       [UPDATE_XOR] = OP_XOR,     [UPDATE_SMAX] = OP_SMAX, [UPDATE_SMIN] = OP_SMIN,
+        [UPDATE_UMAX] = OP_UMAX,   [UPDATE_UMIN] = OP_UMIN,   [UPDATE_FADD] = OP_FADD, [UPDATE_FSUB] = OP_FSUB,
         [UPDATE_FMAX] = OP_MAXNUM, [UPDATE_FMIN] = OP_MINNUM,
     };
     Update kind = op->inst->atomic.update;
     Inst step = {.op = opcodes[kind], .type = op->inst->type};
     Lane *fresh = (Lane *)interp->temporaries[3];
     if (kind != UPDATE_XCHG)
-        evaluate_pure(interp, &(Operation){&step, op->info, {op->info, op->info}, fresh, {op->result, op->operands[1]}, {0}});
+        evaluate_pure(interp,
+                      &(Operation){&step, op->info, {op->info, op->info}, fresh, {op->result, op->operands[1]}, {0}});
     for (u32 i = 0; i < ir_lane_words(op->info) && kind == UPDATE_NAND; i++) fresh->bits[i] = ~fresh->bits[i];
     memory_store(interp, step.type, kind == UPDATE_XCHG ? op->operands[1] : fresh, at);
 }
@@ -197,8 +202,10 @@ u8 *spill_extra_arguments(Interp *interp, const Signature *call, u32 first, cons
         u64 size = bytes_of(interp, info->size), alignment = is_copy ? (u64)1 << param->align_log2 : info->align;
         used = align_up(used, MIN(MAX(alignment, SLOT), (u64)1 << MAX_ALIGN_LOG2));
         if (size < SLOT && interp->module->types.layout.big_endian) used += SLOT - size;
-        if (is_copy) memory_copy(interp, area + used, checked_address(interp, arguments[i], 0), size);
-        else memory_store(interp, param->type, arguments[i], area + used);
+        if (is_copy)
+            memory_copy(interp, area + used, checked_address(interp, arguments[i], 0), size);
+        else
+            memory_store(interp, param->type, arguments[i], area + used);
         used += size;
     }
     return area;

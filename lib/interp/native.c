@@ -74,7 +74,8 @@ static bool prepare(const Interp *interp, Arena *arena, const Signature *call, f
     }
     ffi_type *result = describe(interp, arena, call->result.type, call->result.flags);
     if (!result) return false;
-    if (call->variadic) return ffi_prep_cif_var(cif, FFI_DEFAULT_ABI, call->fixed, call->count, result, params) == FFI_OK;
+    if (call->variadic)
+        return ffi_prep_cif_var(cif, FFI_DEFAULT_ABI, call->fixed, call->count, result, params) == FFI_OK;
     return ffi_prep_cif(cif, FFI_DEFAULT_ABI, call->count, result, params) == FFI_OK;
 }
 
@@ -103,8 +104,10 @@ void call_native(Interp *interp, void *code, const Signature *call, const Lane *
     ffi_call(&cif, FFI_FN(code), returned, values);
     interp->native_depth--;
     const TypeInfo *info = interp_type(interp, call->result.type);
-    if (is_widened(info)) lane_set(result, *(ffi_arg *)returned & low_mask(info->bits));
-    else memory_load(interp, call->result.type, result, returned);
+    if (is_widened(info))
+        lane_set(result, *(ffi_arg *)returned & low_mask(info->bits));
+    else
+        memory_load(interp, call->result.type, result, returned);
 }
 
 static void call_back(ffi_cif *cif, void *returned, void **values, void *data) {
@@ -135,7 +138,8 @@ void *make_callback(Interp *interp, SymbolId function) {
     void *code;
     callback->closure = ffi_closure_alloc(sizeof(ffi_closure), &code);
     if (callback->closure) interp->callbacks = callback;
-    if (!callback->closure || ffi_prep_closure_loc(callback->closure, &callback->cif, call_back, callback, code) != FFI_OK)
+    if (!callback->closure ||
+        ffi_prep_closure_loc(callback->closure, &callback->cif, call_back, callback, code) != FFI_OK)
         interp_fail(interp, STATUS_SYSTEM, "libffi could not make a closure");
     return code;
 }

@@ -64,8 +64,10 @@ Real real_unpack(const u64 *words, u32 format) {
     Real x = {.negative = big_bit(words, format - 1)};
     u32 biased = (u32)(words[f.stored / 64] >> f.stored % 64) & f.top_exponent;
     big_extend(N, x.significand, words, biased == f.top_exponent ? f.precision - 1 : f.stored, false);
-    if (biased == f.top_exponent) x.kind = length(&x) ? REAL_NAN : REAL_INFINITE;
-    else if (biased) big_set_bit(x.significand, f.precision - 1);
+    if (biased == f.top_exponent)
+        x.kind = length(&x) ? REAL_NAN : REAL_INFINITE;
+    else if (biased)
+        big_set_bit(x.significand, f.precision - 1);
     x.exponent = f.least_exponent + (i32)MAX(biased, 1U) - 1;
     return x;
 }

@@ -12,8 +12,10 @@ u32 value_words(Interp *interp, Type type) {
     u64 words = 0;
     if (info->kind == KIND_STRUCT)
         for (u64 i = 0; i < info->count; i++) words += value_words(interp, info->fields[i].type);
-    else if (info->kind == KIND_ARRAY) words = MIN(info->count, (u64)UINT32_MAX) * value_words(interp, info->element);
-    else if (info->kind != KIND_VOID) words = (u64)lane_count(interp, info) * (1 + ir_lane_words(info));
+    else if (info->kind == KIND_ARRAY)
+        words = MIN(info->count, (u64)UINT32_MAX) * value_words(interp, info->element);
+    else if (info->kind != KIND_VOID)
+        words = (u64)lane_count(interp, info) * (1 + ir_lane_words(info));
     if (words > MAX_VALUE_WORDS) interp_fail(interp, STATUS_UNSUPPORTED, "the value is too large to interpret");
     return interp->value_words.items[type] = (u32)words;
 }
@@ -195,18 +197,24 @@ void evaluate_pure(Interp *interp, const Operation *op) {
         if (inst->op == OP_FREEZE) visit_lanes(interp, inst->type, op->result, FREEZE);
         break;
     case OP_SELECT:
-        if (op->infos[0]->kind == KIND_VECTOR) evaluate_lanewise(interp, op);
-        else if (first->is_poison) value_clear(interp, inst->type, op->result, true);
-        else copy_value(interp, inst->type, op->result, op->operands[first->bits[0] ? 1 : 2]);
+        if (op->infos[0]->kind == KIND_VECTOR)
+            evaluate_lanewise(interp, op);
+        else if (first->is_poison)
+            value_clear(interp, inst->type, op->result, true);
+        else
+            copy_value(interp, inst->type, op->result, op->operands[first->bits[0] ? 1 : 2]);
         break;
-    case OP_EXTRACT: copy_value(interp, inst->type, op->result, member_of(interp, op->infos[0], first, inst->index)); break;
+    case OP_EXTRACT:
+        copy_value(interp, inst->type, op->result, member_of(interp, op->infos[0], first, inst->index));
+        break;
     case OP_INSERT:
         copy_value(interp, inst->type, op->result, first);
-        copy_value(interp, type_member(op->info, inst->index).type, member_of(interp, op->info, op->result, inst->index),
-                   op->operands[1]);
+        copy_value(interp, type_member(op->info, inst->index).type,
+                   member_of(interp, op->info, op->result, inst->index), op->operands[1]);
         break;
     case OP_SPLAT:
-        for (u32 i = 0; i < lane_count(interp, op->info); i++) copy_lane(op->info, lane_at(op->result, op->info, i), first);
+        for (u32 i = 0; i < lane_count(interp, op->info); i++)
+            copy_lane(op->info, lane_at(op->result, op->info, i), first);
         break;
     case OP_BITCAST: bitcast(interp, op); break;
     case OP_EXTRACT_LANE:

@@ -1,5 +1,5 @@
-/* x / d is (x * m) >> (width + s), where m is 2^(width + s) / d rounded up, for the least s at which the rounding is too
- * small to show (Granlund and Montgomery, "Division by invariant integers using multiplication", 1994).
+/* x / d is (x * m) >> (width + s), where m is 2^(width + s) / d rounded up, for the least s at which the rounding is
+ * too small to show (Granlund and Montgomery, "Division by invariant integers using multiplication", 1994).
  *
  *     udiv i32 x, 10   becomes   trunc (lshr (mul (zext x to i64), 0xcccccccd), 35)
  */
@@ -32,7 +32,9 @@ static Ref with_bits(Builder *b, Op op, Ref x, u64 bits) {
 }
 
 /* Whether the whole product fits in a register. */
-static bool is_short(const Builder *b, Ref x) { return ir_info_of(b->fn, x)->kind == KIND_INT && ir_bits(b->fn, x) <= 32; }
+static bool is_short(const Builder *b, Ref x) {
+    return ir_info_of(b->fn, x)->kind == KIND_INT && ir_bits(b->fn, x) <= 32;
+}
 
 /* (x * multiplier) >> (width + shift), where only x may be signed. */
 static Ref scale(Builder *b, Ref x, Magic magic, bool is_signed) {

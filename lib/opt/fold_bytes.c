@@ -72,8 +72,10 @@ static bool trace(Search *search, Ref ref, Bytes *bytes) {
     *bytes = (Bytes){0};
     for (u32 i = 0; i < size; i++) {
         u64 source = source_of_byte(inst->op, constant, size, i);
-        if (!is_moved) bytes->at[i] = (Byte){ref, i};
-        else if (source < MAX_BYTES) bytes->at[i] = operand.at[source];
+        if (!is_moved)
+            bytes->at[i] = (Byte){ref, i};
+        else if (source < MAX_BYTES)
+            bytes->at[i] = operand.at[source];
     }
     return true;
 }
@@ -127,7 +129,8 @@ static bool fold_loads(Match *m, const Bytes *bytes, u32 size, Type type) {
 static bool may_place_bytes(Op op) { return op == OP_SHL || op == OP_LSHR || op == OP_OR; }
 
 bool fold_bytes(Match *m) {
-    if (!may_place_bytes(ir_op(m->fn, m->inst->args[0])) && !may_place_bytes(ir_op(m->fn, m->inst->args[1]))) return false;
+    if (!may_place_bytes(ir_op(m->fn, m->inst->args[0])) && !may_place_bytes(ir_op(m->fn, m->inst->args[1])))
+        return false;
     Bytes bytes;
     if (!trace_or(&(Search){m->fn, MAX_VISITS}, m->inst, &bytes)) return false;
     u32 size = 0;

@@ -55,7 +55,9 @@ bool rule_in_neither(Match *m, Ref first, Ref second) {
     return intersect(m, range_of(m->fn, first, true), range_of(m->fn, second, true));
 }
 
-static u32 precision_of(u32 bits) { return bits == 16 ? 11 : bits == 32 ? 24 : bits == 64 ? 53 : bits == 80 ? 64 : 113; }
+static u32 precision_of(u32 bits) {
+    return bits == 16 ? 11 : bits == 32 ? 24 : bits == 64 ? 53 : bits == 80 ? 64 : 113;
+}
 u32 rule_precision(const Match *m, Ref x) { return precision_of(rule_width(m, x)); }
 bool rule_rounds_once(const Match *m) { return rule_precision(m, m->inst->args[0]) >= 2 * precision_of(W) + 2; }
 
@@ -88,12 +90,16 @@ bool match_is_lanewise(const Match *m, const Inst *select) {
 
 bool rule_once(const Match *m, Ref x) { return m->b->uses && (x >= m->b->counted || m->b->uses[x] <= 1); }
 
-Type match_lanes_of(const Match *m, Type element) { return type_with_element(&m->fn->module->types, m->inst->type, element); }
+Type match_lanes_of(const Match *m, Type element) {
+    return type_with_element(&m->fn->module->types, m->inst->type, element);
+}
 
 static Inst make_inst(Op op, u32 flags_or_predicate, Type type, Ref x, Ref y, Ref z) {
     Inst inst = {.op = op, .type = type, .args = {x, y, z}};
-    if (op == OP_ICMP || op == OP_FCMP) inst.predicate = (u8)flags_or_predicate;
-    else inst.flags = (u16)flags_or_predicate;
+    if (op == OP_ICMP || op == OP_FCMP)
+        inst.predicate = (u8)flags_or_predicate;
+    else
+        inst.flags = (u16)flags_or_predicate;
     return inst;
 }
 

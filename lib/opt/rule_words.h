@@ -1,5 +1,5 @@
-/* What the rules' guards and results may say. A rule writes `width(x)` for `rule_width(m, x)`. Only the generated matcher
- * and the folder include this. */
+/* What the rules' guards and results may say. A rule writes `width(x)` for `rule_width(m, x)`. Only the generated
+ * matcher and the folder include this. */
 #pragma once
 
 #include "analysis/known_bits.h"

@@ -118,8 +118,10 @@ static _Noreturn void report(const Trial *trial, const Signature *signature, con
     text_print_function(&trial->twins->before, &text);
     text_print_function(&trial->twins->after, &text);
     for (u32 i = 0; i < signature->count; i++) {
-        if (trial->poison >> i & 1) buffer_text(&text, " poison");
-        else buffer_printf(&text, " %#" PRIx64, load_integer(trial->arguments[i], 8, false));
+        if (trial->poison >> i & 1)
+            buffer_text(&text, " poison");
+        else
+            buffer_printf(&text, " %#" PRIx64, load_integer(trial->arguments[i], 8, false));
     }
     test_fail(__FILE__, __LINE__, "%s\n%s: %s", trial->twins->label, buffer_as_str(&text).data, fault);
 }
@@ -175,8 +177,10 @@ bool twins_compare(Twins *twins, u64 most_exhaustive, u32 samples) {
     u64 total = enumerate_arguments(&trial, signature, 0);
     bool is_exhaustive = total <= most_exhaustive;
     for (u64 i = 0; i < (is_exhaustive ? total : samples); i++) {
-        if (is_exhaustive) enumerate_arguments(&trial, signature, i);
-        else pick_arguments(&trial, signature);
+        if (is_exhaustive)
+            enumerate_arguments(&trial, signature, i);
+        else
+            pick_arguments(&trial, signature);
         run_trial(&trial, signature);
     }
     interp_free(trial.interp);
