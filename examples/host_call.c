@@ -22,7 +22,8 @@ int main(void) {
     cg_module *module = cg_module_new("square.ll");
     cg_module_parse(module, source, sizeof source - 1);
     cg_code *code = cg_jit_add(jit, module);
-    printf("%s\n", code ? cg_module_print(module, NULL) : cg_module_error(module));
+    const char *optimized = cg_module_print(module, NULL);
+    printf("%s\n", optimized ? optimized : cg_module_error(module));
     cg_module_free(module); /* the code does not need it */
 
     void (*report_square)(int) = (void (*)(int))cg_code_find(code, "report_square");

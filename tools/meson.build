@@ -4,6 +4,7 @@ codegen_command = executable(
   'command/arguments.c',
   'command/files.c',
   'command/main.c',
+  'command/memory.c',
   'command/report.c',
   dependencies: codegen_static_dep,
   install: true,

@@ -44,6 +44,16 @@ Text read_input(const char *path);
 /* A regular file gets all of it or stays as it was. */
 void write_output(const char *path, Text contents);
 
+/* memory.c */
+
+/* An allocator for the library. A zeroed one is ready. */
+typedef struct HugePages {
+    char *next, *end;
+} HugePages;
+
+void *allocate_in_huge_pages(void *pages, size_t size);
+void release_in_huge_pages(void *pages, void *memory, size_t size);
+
 /* report.c */
 
 _Noreturn void fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));

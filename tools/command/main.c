@@ -6,11 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
+/* From this many bytes of text on, clearing a huge page costs less than the faults that it saves. */
+enum { LARGE_INPUT = 1 << 14 };
+
 typedef struct Compilation {
     Arguments arguments;
     const char *name;
     Text source;
     cg_module *module;
+    HugePages pages;
     Totals stats, times;
 } Compilation;
 
@@ -74,9 +78,11 @@ static int interpret(const Compilation *c) {
 int main(int argc, char **argv) {
     Compilation c = {.arguments = parse_arguments(argc, argv)};
     c.name = strcmp(c.arguments.input, "-") == 0 ? "<stdin>" : c.arguments.input;
-    c.module = checked(cg_module_new(c.name));
-    configure(&c);
     c.source = read_input(c.arguments.input);
+    c.module = checked(c.source.size < LARGE_INPUT ? cg_module_new(c.name)
+                                                   : cg_module_new_with_allocator(c.name, allocate_in_huge_pages,
+                                                                                  release_in_huge_pages, &c.pages));
+    configure(&c);
     cg_module_parse(c.module, c.source.bytes, c.source.size);
     /* Unlike a return, this keeps `c` in sight of a leak checker. */
     if (c.arguments.action == RUN) exit(run(&c));
