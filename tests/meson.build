@@ -42,8 +42,6 @@ test_support = static_library(
 test_dep = declare_dependency(link_with: test_support, compile_args: test_args, dependencies: [check, internals_dep])
 
 foreach name : test_programs
-  program = executable('test-' + name.underscorify(), name + '.c', dependencies: test_dep)
-  test(name, program, depends: [codegen_shared, codegen_static, codegen_command, example_programs], timeout: 600)
   program = executable('test-' + name.underscorify(), name + '.c', generated_rules[1], dependencies: test_dep)
-  test(name, program, depends: [codegen_shared, codegen_static], timeout: 600)
+  test(name, program, depends: [codegen_shared, codegen_static, codegen_command, example_programs], timeout: 600)
 endforeach
