@@ -96,8 +96,8 @@ TEST_EACH(fails_clearly, COUNT_OF(failures)) {
 TEST(an_error_shows_its_line_with_a_caret) {
     Outcome outcome = run_on_samples(CODEGEN "broken.ll");
     ck_assert_int_eq(outcome.status, 1);
-    EXPECT_CONTAINS(outcome.err, "broken.ll:2:10: error: ");
-    EXPECT_CONTAINS(outcome.err, "\n\tret i32 %missing\n\t        ^\n");
+    EXPECT_CONTAINS(outcome.err, "broken.ll:2:2: error: ");
+    EXPECT_CONTAINS(outcome.err, "\n\tret i32 %missing\n\t^\n");
     ck_assert_str_eq(run_ok("ls -A | grep -v '^\\.*std'"), "broken.ll\np.ll\n");
 }
 

@@ -67,13 +67,20 @@ static int create_beside(const char *path, char **name) {
     }
 }
 
+/* Renaming over a file makes ext4 start writing the new one to disk, which takes longer than a small compile. */
+static bool move_into_place(const char *from, const char *to, bool replaces) {
+    if (!replaces || renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE)) return rename(from, to) == 0;
+    unlink(from);
+    return true;
+}
+
 /* `old` is null if there is no such file yet. */
 static void replace_file(const char *path, const struct stat *old, Text contents) {
     char *temporary = NULL;
     int file = create_beside(path, &temporary);
     if (file < 0) cannot("write", path);
     if (old) (void)fchmod(file, old->st_mode & 0777); /* some file systems have no modes */
-    if (!write_all(file, contents) || close(file) || rename(temporary, path)) {
+    if (!write_all(file, contents) || close(file) || !move_into_place(temporary, path, old)) {
         int cause = errno;
         unlink(temporary);
         errno = cause;
