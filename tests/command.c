@@ -98,7 +98,7 @@ TEST(an_error_shows_its_line_with_a_caret) {
     ck_assert_int_eq(outcome.status, 1);
     EXPECT_CONTAINS(outcome.err, "broken.ll:2:2: error: ");
     EXPECT_CONTAINS(outcome.err, "\n\tret i32 %missing\n\t^\n");
-    ck_assert_str_eq(run_ok("ls -A | grep -v '^\\.*std'"), "broken.ll\np.ll\n");
+    ck_assert_str_eq(run_ok("ls"), "broken.ll\np.ll\n");
 }
 
 static const char *const failed_writes[] = {

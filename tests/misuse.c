@@ -1,6 +1,8 @@
 /* Every mistake gives an error that names the call and the cause, and none crashes. */
 #include "support/api.h"
 
+#include <dlfcn.h>
+
 /* Two functions of (i32, i32) to i32 in one module, with empty bodies, and one in another module. */
 typedef struct Scene {
     cg_module *m, *other_module;
@@ -106,8 +108,9 @@ MISUSE(phi_with_no_value, "cg_module_verify", "no value for one of its block's p
        cg_build_return(s.b, cg_build_phi(s.b, s.i32)), cg_module_verify(s.m))
 MISUSE(phi_of_another_type, "cg_phi_add_incoming", "is i32, not i64", cg_block *entry = jump_to_new_block(s);
        cg_phi_add_incoming(cg_build_phi(s.b, s.i64), s.x, entry))
-MISUSE(use_before_definition, "cg_module_verify", "dominate", cg_value *later = sum(s); cg_build_return(s.b, later);
-       cg_builder_move_before(s.b, later); cg_build_unary(s.b, CG_OP_ABS, later); cg_module_verify(s.m))
+MISUSE(use_before_definition, "cg_module_verify", "used before its definition", cg_value *later = sum(s);
+       cg_build_return(s.b, later); cg_builder_move_before(s.b, later); cg_build_unary(s.b, CG_OP_ABS, later);
+       cg_module_verify(s.m))
 MISUSE(repeated_case, "cg_build_switch", "two cases for one value", cg_value *one = cg_const_int(s.b, s.i32, 1);
        cg_block *to = cg_block_new(s.b);
        cg_build_switch(s.b, s.x, to, (cg_value *[]){one, one}, (cg_block *[]){to, to}, 2))
@@ -156,4 +159,33 @@ TEST(a_hook_cannot_use_its_module) {
     cg_build_return(s.b, s.x);
     cg_module_on_time(s.m, call_back_in, s.m);
     ck_assert_int_eq(cg_module_optimize(s.m), CG_OK);
+}
+
+/* As an FFI might call them: with a null or a handle of any kind first, and zeros for the rest. */
+TEST(no_call_crashes_on_nulls_or_on_the_wrong_kind_of_handle) {
+    typedef void Call(void *, size_t, size_t, size_t, size_t, size_t);
+    void *library = dlopen(BUILD_DIR "/lib/libcodegen.so", RTLD_NOW);
+    ck_assert_ptr_nonnull(library);
+    char *names =
+        test_format("%s", run_ok("nm -D --defined-only -j '%s/lib/libcodegen.so' | grep -o '^cg_[a-z_]*'", BUILD_DIR));
+    u32 calls = 0;
+    for (char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n")) {
+        bool takes_no_handle = strstr(name, "cg_jit_") || strstr(name, "cg_code_") || strstr(name, "cg_module_new");
+        for (u32 kind = 0; kind < (takes_no_handle ? 1 : 9); kind++, calls++) {
+            Scene s = make_scene();
+            void *firsts[] = {NULL,
+                              s.m,
+                              s.i32,
+                              s.f,
+                              s.b,
+                              s.x,
+                              cg_builder_block(s.b),
+                              cg_function_signature(s.f),
+                              cg_global_new(s.m, "v", s.i32)};
+            ((Call *)dlsym(library, name))(firsts[kind], 0, 0, 0, 0, 0);
+            if (firsts[kind] != s.m || strcmp(name, "cg_module_free") != 0) cg_module_free(s.m);
+            cg_module_free(s.other_module);
+        }
+    }
+    ck_assert_int_gt(calls, 1000);
 }

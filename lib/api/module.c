@@ -41,7 +41,7 @@ cg_module *cg_module_new_with_allocator(const char *name, cg_allocate_fn allocat
 }
 
 void cg_module_free(cg_module *module) {
-    if (!module || module->is_busy) return;
+    if (!module || module->handle.kind != HANDLE_MODULE || module->is_busy) return;
     Allocator allocator = module->env.allocator;
     env_destroy(&module->env);
     allocator.release(allocator.user, module, sizeof *module);
@@ -72,8 +72,10 @@ void api_record_failure(cg_module *module) {
         (void)snprintf(module->error, sizeof module->error, "%s: %s", module->call, failure->message);
 }
 
+static bool has_failed(const void *handle) { return handle && module_of(handle)->has_failed; }
+
 cg_status api_failure_status(const void *handle) {
-    return handle && module_of(handle)->has_failed ? cg_module_status(module_of(handle)) : CG_ERROR_INVALID;
+    return has_failed(handle) ? cg_module_status(module_of(handle)) : CG_ERROR_INVALID;
 }
 
 void api_refuse(const void *handle, const char *format, ...) {
@@ -92,11 +94,13 @@ static const Failure *failure_of(const cg_module *module) {
     static const Failure none = {.status = STATUS_OK};
     static const Failure null_module = {.status = STATUS_INVALID, .message = "the module is null"};
     if (!module) return &null_module;
-    return module->has_failed ? &module->env.failure : &none;
+    return has_failed(module) ? &module_of(module)->env.failure : &none;
 }
 
 cg_status cg_module_status(const cg_module *module) { return api_status(failure_of(module)->status); }
-const char *cg_module_error_call(const cg_module *module) { return module && module->has_failed ? module->call : NULL; }
+const char *cg_module_error_call(const cg_module *module) {
+    return has_failed(module) ? module_of(module)->call : NULL;
+}
 const char *cg_module_error_file(const cg_module *module) { return failure_of(module)->place.file; }
 uint32_t cg_module_error_line(const cg_module *module) { return failure_of(module)->place.line; }
 uint32_t cg_module_error_column(const cg_module *module) { return failure_of(module)->place.column; }
@@ -106,7 +110,7 @@ const char *cg_module_error_cause(const cg_module *module) {
 }
 
 const char *cg_module_error(const cg_module *module) {
-    return module && module->has_failed ? module->error : cg_module_error_cause(module);
+    return has_failed(module) ? module_of(module)->error : cg_module_error_cause(module);
 }
 
 const Target *api_target(cg_module *module) {
