@@ -122,6 +122,12 @@ enum { MANY = 255 }; /* operands */
     X(VSCALE,         "vscale",         0, 0) \
     X(STEP_VECTOR,    "stepvector",     0, 0) \
     X(LANE_MASK,      "lane.mask",      2, 0)                       /* base, limit: lane i is base + i < limit, unsigned */ \
+    X(ICMP_MASK,      "icmp.mask",      2, 0)                       /* these six are only in legalized code; see below */ \
+    X(FCMP_MASK,      "fcmp.mask",      2, 0) \
+    X(BLEND,          "blend",          3, 0) \
+    X(MASK_BITS,      "mask.bits",      1, 0) \
+    X(UNPACK,         "unpack",         1, 0) \
+    X(PACK,           "pack",           2, 0) \
     X(LOAD,           "load",           1, LOADS)                   /* pointer; align_log2, alias_tag */ \
     X(STORE,          "store",          2, STORES)                  /* pointer, value; the same */ \
     X(MASKED_LOAD,    "masked.load",    3, LOADS)                   /* pointer, mask, other lanes; the same */ \
@@ -153,6 +159,16 @@ enum { MANY = 255 }; /* operands */
     X(RETURN,         "ret",         MANY, ENDS)                    /* none or one; after legalization, one per part */ \
     X(UNREACHABLE,    "unreachable",    0, ENDS)
 /* clang-format on */
+
+/* A mask is a vector of integers that are each 0 or -1.
+ *
+ * ICMP_MASK, FCMP_MASK  x, y; predicate. A mask with the lane width of the operands.
+ * BLEND                 mask, if set, if clear. All three have the same lane width.
+ * MASK_BITS             a mask or a vector of i1. An i64 with bit i set if lane i is, in either byte order, and 0
+ * above; any other lane, even poison, spoils only its own bit. UNPACK                x; combiner, index. The widening
+ * cast `combiner` of as many lanes as the result has, from lane `index` on. FLAG_EXACT promises that x is a mask. PACK
+ * x, y; combiner. The cast to half the width of the lanes of x, then those of y. FLAG_NSW and FLAG_NUW are those of a
+ * truncation. */
 
 typedef enum Op {
 #define X(id, name, operands, traits) OP_##id,

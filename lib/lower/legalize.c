@@ -91,7 +91,7 @@ static Ref widen(Lowering *l, const Inst *inst) {
     if (inst->op == OP_SWITCH) return widen_switch(l, inst);
     if (is_atomic(inst)) return widen_atomic(l, inst);
     if (is_access(inst->op)) return lower_access(l, inst);
-    return lower_widen(l, inst);
+    return has_vectors(l, inst) ? widen_vector(l, inst) : lower_widen(l, inst);
 }
 
 /* For what only moves values about: a freeze, an OP_OPAQUE, a select with one condition. */

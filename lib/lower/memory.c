@@ -132,8 +132,9 @@ Ref lower_access(Lowering *l, const Inst *inst) {
 Ref expand_access(Lowering *l, const Inst *inst) {
     Type type = accessed_type(l, inst);
     u32 size = bits_in(l, type) / 8;
-    if (info_of_type(l, type)->kind != KIND_INT)
-        return size * lanes_in(l, type) > 8 ? 0 : access_as_integer(l, inst, type);
+    if (info_of_type(l, type)->scalable) return 0;
+    if (is_vector(l, type) && size) return access_by_lanes(l, inst, type);
+    if (info_of_type(l, type)->kind != KIND_INT) return size > 8 ? 0 : access_as_integer(l, inst, type);
     if (size == 1) return 0;
     Span span = {0, size, size, size / 2};
     if (is_load(inst)) return load_span(l, inst, span, type);

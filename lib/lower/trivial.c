@@ -87,6 +87,17 @@ static Ref fold_cast(Lowering *l, const Inst *inst) {
     return undoes && type_of(l, source.args[0]) == inst->type ? source.args[0] : 0;
 }
 
+static Ref fold_lane(Lowering *l, const Inst *inst) {
+    Inst vector = *ir_inst(l->fn, inst->args[0]);
+    if (vector.op == OP_SPLAT) return vector.args[0];
+    if (vector.op == OP_CONST) return ir_const(l->fn, inst->type, inst_const_bits(&vector));
+    if (vector.op == OP_UNDEF || vector.op == OP_POISON) return ir_undef(l->fn, inst->type);
+    if (vector.op == OP_INSERT_LANE && vector.args[2] == inst->args[1]) return vector.args[1];
+    if (vector.op != OP_WIDE || !ir_is_const(l->fn, inst->args[1]) || bits_in(l, inst->type) > 64) return 0;
+    u32 lane = (u32)(ir_const_bits(l->fn, inst->args[1]) % lanes_in(l, vector.type));
+    return ir_const(l->fn, inst->type, ir_const_word(l->fn, inst->args[0], lane, 0));
+}
+
 Ref lower_fold(Lowering *l, Inst *inst) {
     Op op = inst->op;
     if ((op >= OP_ADD && op <= OP_UMULH) || op == OP_ICMP || op == OP_PTRADD) {
@@ -94,6 +105,11 @@ Ref lower_fold(Lowering *l, Inst *inst) {
         return fold_binary(l, inst);
     }
     if ((op >= OP_TRUNC && op <= OP_SEXT) || op == OP_BITCAST) return fold_cast(l, inst);
+    if (op == OP_EXTRACT_LANE) return fold_lane(l, inst);
+    if (op == OP_SPLAT && ir_is_const(l->fn, inst->args[0]))
+        return ir_const(l->fn, inst->type, ir_const_bits(l->fn, inst->args[0]));
+    if (op == OP_FREEZE && (ir_is_const(l->fn, inst->args[0]) || ir_op(l->fn, inst->args[0]) == OP_WIDE))
+        return inst->args[0];
     if (op != OP_SELECT) return 0;
     if (ir_is_const(l->fn, inst->args[0])) return inst->args[ir_const_bits(l->fn, inst->args[0]) ? 1 : 2];
     return inst->args[1] == inst->args[2] ? inst->args[1] : 0;
