@@ -12,7 +12,6 @@ lib_sources += files(
   'module.c',
   'operations.c',
   'options.c',
-  'pending.c',
   'property.c',
   'signature.c',
   'symbol.c',
