@@ -195,7 +195,7 @@ static const struct {
     {CG_OP_BITREVERSE, "ii", "llvm.bitreverse"},
     {CG_OP_ATAN2, "fff", "llvm.atan2"},
     {CG_OP_FMA, "ffff", "llvm.fma"},
-    {CG_OP_ROUND, "ff", "llvm.round.f32"},
+    {CG_OP_ROUND, "ff", "llvm.round("},
     {CG_OP_LOG10, "ff", "llvm.log10"},
     {CG_OP_SGE, "CII", "icmp sge"},
     {CG_OP_FUNE, "cff", "fcmp une"},
