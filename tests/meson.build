@@ -7,6 +7,8 @@ test_programs = [
   'examples',
   'layers',
   'libraries',
+  'loops',
+  'random_loops',
   'linker',
   'misuse',
   'object',
@@ -32,6 +34,7 @@ test_args = [
 test_support = static_library(
   'test-support',
   'support/copy.c',
+  'support/loops.c',
   'support/main.c',
   'support/sample.c',
   'support/system.c',

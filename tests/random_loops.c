@@ -61,6 +61,8 @@ static void write_statement(Writer *w) {
         const char *loaded = VALUE(w, "load i32, ptr %s, align 1", some_address(w));
         absorb(w, VALUE(w, "zext i32 %s to i64", loaded));
     } else {
+        /* Dividing by poison is undefined, so an input that would store it is dropped. */
+        if (kind == 4) VALUE(w, "udiv i64 1, %s", VALUE(w, "or i64 %s, 1", w->sum));
         const char *value = kind == 2   ? "-1"
                             : kind == 3 ? VALUE(w, "load i32, ptr %s, align 1", some_address(w))
                                         : VALUE(w, "trunc i64 %s to i32", w->sum);

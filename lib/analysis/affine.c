@@ -72,7 +72,7 @@ static const Affine *of_phi(Inductions *all, Ref phi, View view, u32 depth) {
     if (!start) return NULL;
     if (sum_is_known(&step)) return keep(all, (Affine){start->base, step, start->pointer});
 
-    /* Rotation leaves phis that trail another by one iteration. */
+    /* A phi may trail another by one iteration. */
     const Affine *ahead = analyze(all, next, view, depth);
     if (!ahead || ahead->pointer != start->pointer) return NULL;
     Sum gap = sum_subtract(sum_add(start->base, ahead->step), ahead->base);
@@ -86,7 +86,8 @@ static const Affine *of_arithmetic(Inductions *all, Ref ref, View view, u32 dept
     Ref right = ir_arg(fn, ref, 1);
     if (!is_exact_in(ir_inst(fn, ref), view)) return NULL;
     if (op == OP_SHL && (!ir_is_const(fn, right) || ir_const_bits(fn, right) + 1 >= ir_bits(fn, ref))) return NULL;
-    if (!loop_defines(&all->loop, ref) && !ir_is_const(fn, right) && ref < all->first_transparent) return NULL;
+    bool has_constant = ir_is_const(fn, right) || ir_is_const(fn, ir_arg(fn, ref, 0));
+    if (!loop_defines(&all->loop, ref) && !has_constant && ref < all->first_transparent) return NULL;
     const Affine *x = analyze(all, ir_arg(fn, ref, 0), view, depth), *y = x ? analyze(all, right, view, depth) : NULL;
     if (!y) return NULL;
     if (is_addition(op)) {

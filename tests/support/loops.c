@@ -32,7 +32,7 @@ static Cost base_address(Cpu cpu, const TypeInfo *access, AddressMode mode) {
                                                                                                            : IMPOSSIBLE;
 }
 
-const Costs *sample_costs(Machine machine) {
+const Costs *sample_costs(SampleMachine machine) {
     Costs *costs = arena_copy(test_arena(), x86_64()->costs, sizeof(Costs));
     if (machine == MACHINE_POST_INCREMENT) {
         costs->address = scaled_address;

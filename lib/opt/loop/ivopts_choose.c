@@ -185,8 +185,8 @@ static Plan plan_exit(Problem *p, const Group *group, const Candidate *candidate
     Plan best = plan_value(p, group, candidate); /* the test as it is */
     Ref limit = ir_arg(fn, p->trips->test, !p->trips->operand);
     bool is_immediate = ir_is_const(fn, limit) && p->costs->compares_immediate(p->cpu, ir_const_value(fn, limit));
-    best.price += price_of(p->costs->compare + (best.needs_register ? REGISTER_COST : 0), ALWAYS);
-    if (!best.needs_register && !is_immediate) best.invariant = sum_constant(0), best.needs_register = true;
+    best.price += price_of(p->costs->compare + (best.needs_register && !is_immediate ? REGISTER_COST : 0), ALWAYS);
+    best.needs_register |= !is_immediate;
 
     if (takes_distinct_values(p, group, candidate)) {
         Affine tested = {value_at_use(group, candidate), candidate->form.step, 0};

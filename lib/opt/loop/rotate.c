@@ -53,6 +53,26 @@ static void hoist_from_header(LoopWalk *walk) {
     }
 }
 
+static bool is_counter(const SimpleLoop *loop, Ref phi) {
+    Ref next = loop_next_of(loop, phi);
+    Op op = ir_op(loop->fn, next);
+    return (op == OP_ADD || op == OP_SUB || op == OP_PTRADD) && ir_arg(loop->fn, next, 0) == phi;
+}
+
+/* Arithmetic on counters stays in the header as it is: a phi of it would be one more counter, and hide its form. */
+static bool follows_counters(const SimpleLoop *loop, Ref ref) {
+    const Inst *inst = ir_inst(loop->fn, ref);
+    Op op = inst->op;
+    if (op != OP_ADD && op != OP_SUB && op != OP_PTRADD && op != OP_MUL && op != OP_SHL && op != OP_SEXT &&
+        op != OP_ZEXT)
+        return false;
+    ir_each_operand (operand, loop->fn, inst) {
+        Ref value = ir_resolve(loop->fn, *operand);
+        if (loop_defines(loop, value) && ir_op(loop->fn, value) == OP_PHI && !is_counter(loop, value)) return false;
+    }
+    return true;
+}
+
 static void rotate(LoopWalk *walk) {
     Function *fn = walk->fn;
     const SimpleLoop *loop = &walk->loop;
@@ -74,6 +94,7 @@ static void rotate(LoopWalk *walk) {
     ir_each_inst (ref, fn, loop->header) {
         if (ir_op(fn, ref) == OP_PHI || ir_op(fn, ref) == OP_JUMP) continue;
         Ref on_entry = *first++, from_latch = *later++;
+        if (follows_counters(loop, ref)) continue;
         if (ir_type(fn, ref) == TYPE_VOID) {
             ir_remove(fn, ref);
             continue;

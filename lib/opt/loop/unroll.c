@@ -47,15 +47,15 @@ static void peel(LoopWalk *walk, const Trips *trips, u32 staying) {
     cloner_forget(cloner, loop->blocks);
 }
 
-/* What is left of an iteration once its counters are constants and their multiples are offsets. */
-static u32 size_when_unrolled(Inductions *all, u32 size) {
+/* What is left of an iteration once its counters are constants, or ivopts has made offsets of them. */
+static u32 size_when_unrolled(Inductions *all, u32 size, bool stays_a_loop) {
     const Function *fn = all->loop.fn;
     u32 folded = 2; /* the test and its branch */
     loop_each_block (block, &all->loop) {
         ir_each_inst (ref, fn, block) {
             if (ir_op(fn, ref) == OP_PHI || ir_op(fn, ref) == OP_TRUNC) continue;
             const Affine *affine = affine_of(all, ref, VIEW_BITS);
-            folded += affine && !affine->step.count && (affine->pointer || !affine->base.count);
+            folded += affine && (stays_a_loop || (!affine->step.count && (affine->pointer || !affine->base.count)));
         }
     }
     return size > folded ? size - folded : 1;
@@ -71,7 +71,8 @@ static void unroll_fully(LoopWalk *walk) {
     if (!trips || trips->count.count || (u64)trips->count.constant > MAX_FULL_TRIPS) return;
     u32 count = (u32)trips->count.constant;
     if (count > MAX_EARLY_EXIT_TRIPS && loop_exits(&walk->loop, &walk->arena).count > 1) return;
-    if (count > 1 && (count * size > MAX_DISCOUNT * budget || count * size_when_unrolled(all, size) > budget)) return;
+    if (count > 1 && (count * size > MAX_DISCOUNT * budget || count * size_when_unrolled(all, size, false) > budget))
+        return;
     if (!job_may_rewrite(walk->job)) return;
     walk_close_loops(walk, CLOSE_INNERMOST);
     u32 leaving = (u32)loop_exit_edge(&walk->loop, trips->exiting);
@@ -93,6 +94,7 @@ static const Ref *build_unrolled(LoopWalk *walk, Cloner *cloner, Block body, u32
     Block header = walk->loop.header;
     Builder *b = cloner->to;
     ir_build_at_end(b, body);
+    b->fold = NULL; /* it would believe the phis, which lack their back edges yet */
     Ref *values = phi_values(walk, walk->loop.entry, NULL);
     u32 phis = 0;
     ir_each_phi (phi, fn, header) {
@@ -145,9 +147,10 @@ static void unroll_by(LoopWalk *walk, Inductions *all, u32 factor) {
         ir_set_arg(fn, resumed, 1, *next++);
         ir_set_arg(fn, phi, loop->entry, resumed);
     }
-    /* Tells ivopts that the remainder is short. */
-    ir_inst(fn, ir_terminator(fn, loop->header))->likelihood = CERTAIN / 2;
     cloner_forget(cloner, loop->blocks);
+    /* The remainder is short, as ivopts should know, and after a factor of 2 it is no loop. */
+    ir_inst(fn, ir_terminator(fn, loop->header))->likelihood = CERTAIN / 2;
+    if (factor == 2) ir_keep_only_edge(fn, loop->header, ir_succ(fn, loop->header, 0) != exit);
     walk_changed(walk, CHANGED_CFG);
 }
 
@@ -170,7 +173,8 @@ static void unroll_partly(LoopWalk *walk) {
     Inductions *all = inductions_new(loop, &walk->arena);
     const Trips *trips = trips_of(all);
     if (!trips || expansion_cost(costs, &all->atoms, &trips->count) > MAX_COUNT_COST) return;
-    u32 size = size_when_unrolled(all, copy_size(loop, costs->partial_unroll_size)), factor = costs->max_unroll_factor;
+    u32 size = size_when_unrolled(all, copy_size(loop, costs->partial_unroll_size), true),
+        factor = costs->max_unroll_factor;
     while (factor > 1 && (factor * size > costs->partial_unroll_size || 4 * (u64)factor > trips->most)) factor /= 2;
     if (factor > 1 && job_may_rewrite(walk->job)) unroll_by(walk, all, factor);
 }

@@ -22,6 +22,10 @@ static void replace_by_truncation(Function *fn, Ref narrow, Ref wide, Ref positi
                ir_insert(&b, &(Inst){.op = OP_TRUNC, .flags = flags, .type = ir_type(fn, narrow), .args = {wide}}));
 }
 
+static bool extends_in(const Inst *extension, View view) {
+    return extension->op == view_extension(view) || (extension->op == OP_ZEXT && extension->flags & FLAG_NONNEGATIVE);
+}
+
 typedef struct Counter {
     Ref phi;
     View view;
@@ -39,7 +43,7 @@ static void widen_counter(LoopWalk *walk, Inductions *all, const Counter *counte
     Ref wide_next = ir_binary_flags(&b, OP_ADD, phi, step, FLAG_NSW);
     ir_set_arg(fn, phi, loop->back, wide_next);
     vec_each (extension, extensions) {
-        if (ir_op(fn, *extension) != view_extension(counter->view)) continue;
+        if (!extends_in(ir_inst(fn, *extension), counter->view)) continue;
         Ref source = ir_arg(fn, *extension, 0);
         if (source == counter->phi || source == next) ir_replace(fn, *extension, source == next ? wide_next : phi);
     }
@@ -52,6 +56,15 @@ static bool is_listed(const Counter *counters, u32 count, Ref phi) {
     for (u32 i = 0; i < count; i++)
         if (counters[i].phi == phi) return true;
     return false;
+}
+
+/* Null unless its increment does not wrap either. */
+static const Affine *wide_form(Inductions *all, Ref phi, View view) {
+    const Affine *form = affine_of(all, phi, view);
+    const Affine *next = affine_varies(form) ? affine_of(all, loop_next_of(&all->loop, phi), view) : NULL;
+    if (!next) return NULL;
+    Sum second = sum_add(form->base, form->step);
+    return sum_equal(&second, &next->base) ? form : NULL;
 }
 
 static void widen(LoopWalk *walk) {
@@ -69,16 +82,14 @@ static void widen(LoopWalk *walk) {
     Counter counters[MAX_WIDENED];
     u32 count = 0;
     vec_each (extension, &extensions) {
-        Counter counter = {phi_extended_by(loop, *extension), VIEW_SIGNED, NULL};
-        Ref next = loop_next_of(loop, counter.phi), source = ir_arg(fn, *extension, 0);
-        if (ir_op(fn, *extension) == OP_ZEXT) counter.view = VIEW_UNSIGNED;
-        if (count == MAX_WIDENED || (source != counter.phi && source != next) || ir_op(fn, next) == OP_PHI ||
-            is_listed(counters, count, counter.phi))
-            continue;
-        counter.wide = affine_of(all, counter.phi, counter.view);
-        const Affine *later = affine_varies(counter.wide) ? affine_of(all, next, counter.view) : NULL;
-        Sum second = later ? sum_add(counter.wide->base, counter.wide->step) : UNKNOWN_SUM;
-        if (later && sum_equal(&second, &later->base)) counters[count++] = counter;
+        Ref phi = phi_extended_by(loop, *extension), next = loop_next_of(loop, phi), source = ir_arg(fn, *extension, 0);
+        if ((source != phi && source != next) || ir_op(fn, next) == OP_PHI) continue;
+        for (View view = VIEW_SIGNED; view <= VIEW_UNSIGNED; view++) {
+            if (count == MAX_WIDENED || is_listed(counters, count, phi) || !extends_in(ir_inst(fn, *extension), view))
+                continue;
+            counters[count] = (Counter){phi, view, wide_form(all, phi, view)};
+            count += counters[count].wide != NULL;
+        }
     }
     for (u32 i = 0; i < count; i++)
         if (job_may_rewrite(walk->job)) widen_counter(walk, all, &counters[i], &extensions);
