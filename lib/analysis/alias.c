@@ -106,8 +106,7 @@ static void join_choice(Aliasing *aliasing, Ref choice, Ref operand) {
     }
 }
 
-/* What both the call and the function that it names say of an argument. */
-static u32 argument_flags(const Function *fn, Ref call, u32 index) {
+u32 argument_flags(const Function *fn, Ref call, u32 index) {
     u32 flags = ir_signature(fn->module, ir_inst(fn, call)->signature)->params[index].flags;
     SymbolId callee = ir_callee(fn, call);
     if (callee && ir_symbol(fn->module, callee)->kind == SYMBOL_FUNCTION) {
@@ -181,10 +180,14 @@ static bool is_local(const Function *fn, Ref object) {
     }
 }
 
-bool alias_is_private(Aliasing *aliasing, Ref object) {
-    if (ir_type(aliasing->fn, object) != TYPE_PTR || !is_local(aliasing->fn, object)) return false;
+bool alias_escapes(Aliasing *aliasing, Ref object) {
+    if (ir_type(aliasing->fn, object) != TYPE_PTR) return true;
     if (!aliasing->count) find_escapes(aliasing);
-    return object < aliasing->count && !bitset_has(aliasing->escaped, object) && !bitset_has(aliasing->escaped, 0);
+    return object >= aliasing->count || bitset_has(aliasing->escaped, object) || bitset_has(aliasing->escaped, 0);
+}
+
+bool alias_is_private(Aliasing *aliasing, Ref object) {
+    return is_local(aliasing->fn, object) && !alias_escapes(aliasing, object);
 }
 
 static const Symbol *variable_at(const Function *fn, Ref object) {
@@ -284,7 +287,7 @@ static bool may_touch(Aliasing *aliasing, Ref ref, Ref object, bool only_writes)
     return false;
 }
 
-static bool is_plain_access(const Inst *inst) {
+bool is_plain_access(const Inst *inst) {
     return inst->op >= OP_LOAD && inst->op <= OP_MEMSET && inst->op != OP_GATHER && inst->op != OP_SCATTER &&
            !(inst->flags & FLAG_VOLATILE);
 }

@@ -29,6 +29,11 @@ typedef struct Aliasing {
 
 static inline Aliasing aliasing_make(const Function *fn, Arena *arena) { return (Aliasing){.fn = fn, .arena = arena}; }
 
+/* What both a call and the function that it names say of an argument, as PARAM_ flags. */
+u32 argument_flags(const Function *fn, Ref call, u32 index);
+/* An access that has a location, and is neither volatile nor atomic. */
+bool is_plain_access(const Inst *inst);
+
 Location location_at(const Function *fn, Ref pointer, i64 size, u32 tag);
 /* Where the first operand points, for a load or a store, masked or not, a memset, a memcpy or a memmove. */
 Location location_of(const Function *fn, Ref access);
@@ -49,6 +54,8 @@ bool location_is_dereferenceable(const Function *fn, const Location *location);
 
 /* The value that a pointer was derived from by arithmetic, phis and selects; 0 if it could be any. */
 Ref alias_object(Aliasing *aliasing, Ref pointer);
+/* Whether the function may let a pointer into the object out of sight, as by storing or returning it. */
+bool alias_escapes(Aliasing *aliasing, Ref object);
 /* A slot, a fresh allocation or a noalias parameter whose address no other code can have kept. */
 bool alias_is_private(Aliasing *aliasing, Ref object);
 

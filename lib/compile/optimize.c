@@ -14,29 +14,41 @@ static void compact(Job *job) {
     job_forget_cfg(job);
 }
 
+static void sweep(Job *job) {
+    run_pass(job, PASS_DCE);
+    run_pass(job, PASS_CLEAN_CFG);
+}
+
 static void tidy(Job *job) {
     run_pass(job, PASS_CLEAN_CFG);
     run_pass(job, PASS_SROA);
     run_pass(job, PASS_SIMPLIFY);
-    run_pass(job, PASS_DCE);
-    run_pass(job, PASS_CLEAN_CFG);
+    sweep(job);
 }
+
+static CallNode *node_of(const Job *job) { return &job->call_graph->nodes[job->fn->symbol]; }
 
 static void prepare(Job *job) {
     ir_resolve_forwards(job->fn);
     ir_remove_unreachable_blocks(job->fn, &job->scratch);
     if (!job->options->level) return;
     tidy(job);
+    if (run_pass(job, PASS_THREAD_JUMPS)) sweep(job);
     compact(job);
 }
 
 static void inline_calls(Job *job) {
-    for (u32 round = 0; round < MAX_INLINE_ROUNDS; round++) {
-        Changed changed = run_pass(job, pass_is_enabled(job, PASS_INLINE) ? PASS_INLINE : PASS_ALWAYS_INLINE);
-        if (!changed) break;
+    CallNode *node = node_of(job);
+    PassId inliner = pass_is_enabled(job, PASS_INLINE) ? PASS_INLINE : PASS_ALWAYS_INLINE;
+    if (node->is_untidy) tidy(job);
+    node->is_untidy = node->summary.is_current = false;
+    for (u32 round = 0; round < MAX_INLINE_ROUNDS && run_pass(job, inliner); round++) {
         tidy(job);
-        job->call_graph->nodes[job->fn->symbol].summary.is_current = false;
+        node->is_untidy = run_pass(job, PASS_THREAD_JUMPS);
+        if (node->is_untidy) sweep(job);
     }
+    if (run_pass(job, PASS_TAIL_RECURSION)) node->is_untidy = true, node->summary.is_current = false;
+    run_pass(job, PASS_EFFECTS);
 }
 
 /* Removing or unrolling an inner loop makes the one around it innermost. */
@@ -54,8 +66,7 @@ static void remove_loops(Job *job) {
 static void optimize_loops(Job *job) {
     if (run_pass(job, PASS_ROTATE) == CHANGED_CFG) {
         run_pass(job, PASS_SIMPLIFY);
-        run_pass(job, PASS_DCE);
-        run_pass(job, PASS_CLEAN_CFG);
+        sweep(job);
     }
     remove_loops(job);
     run_pass(job, PASS_WIDEN);
@@ -63,14 +74,25 @@ static void optimize_loops(Job *job) {
 }
 
 static void finish(Job *job) {
-    bool has_loops = job->options->level && job_loops(job)->all.count > 1;
+    bool has_loops = job_loops(job)->all.count > 1;
+    if (has_loops && run_pass(job, PASS_LOOP_CONSTANTS)) node_of(job)->is_untidy = true;
+    if (node_of(job)->is_untidy) {
+        run_pass(job, PASS_SIMPLIFY);
+        run_pass(job, PASS_THREAD_JUMPS);
+        sweep(job);
+    }
+    run_pass(job, PASS_SWITCH_TABLES);
+    if (run_pass(job, PASS_IF_CONVERT)) run_pass(job, PASS_CLEAN_CFG);
     if (has_loops) optimize_loops(job);
     run_pass(job, PASS_DIVISIONS);
     run_pass(job, PASS_PARTIAL_LOADS);
+    run_pass(job, PASS_DEAD_STORES);
     run_pass(job, PASS_DCE);
+    run_pass(job, PASS_SINK);
     /* Nothing after ivopts may fold or move what it builds. */
     if (has_loops && run_pass(job, PASS_IVOPTS)) run_pass(job, PASS_DCE);
     run_pass(job, PASS_CLEAN_CFG);
+    run_pass(job, PASS_TAIL_CALLS);
 }
 
 static void for_each_function(Job *job, void (*stage)(Job *job)) {
@@ -94,11 +116,14 @@ void compile_optimize(Job *job) {
     if (!job->options->level && !has_forced_inlining(job->module)) return;
 
     job->call_graph = call_graph_build(job->module, &job->lasting, &job->scratch);
+    run_pass(job, PASS_GLOBALS);
+    run_pass(job, PASS_ARGUMENTS);
     vec_each (id, &job->call_graph->bottom_up) {
         job_enter(job, ir_symbol(job->module, *id)->body);
         inline_calls(job);
     }
     job->fn = NULL;
+    if (!job->options->level) return;
     run_pass(job, PASS_UNUSED_SYMBOLS);
     for_each_function(job, finish);
 }

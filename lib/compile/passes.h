@@ -12,10 +12,18 @@ enum { REQUIRED = 0 };
     X(SROA,           "sroa",           opt_sroa,                   1) \
     X(SIMPLIFY,       "simplify",       opt_simplify,               1) \
     X(DCE,            "dce",            opt_remove_dead_code,       1) \
+    X(THREAD_JUMPS,   "thread-jumps",   opt_thread_jumps,           1) \
+    X(GLOBALS,        "globals",        opt_globals,                1) \
+    X(ARGUMENTS,      "arguments",      opt_constant_arguments,     2) \
     X(ALWAYS_INLINE,  "always-inline",  opt_inline_forced,          REQUIRED) \
     X(INLINE,         "inline",         opt_inline,                 1) \
+    X(TAIL_RECURSION, "tail-recursion", opt_tail_recursion,         2) \
+    X(EFFECTS,        "effects",        opt_infer_effects,          1) \
     X(UNUSED_SYMBOLS, "unused-symbols", opt_remove_unused_symbols,  1) \
     X(DIVISIONS,      "divisions",      expand_divisions,           1) \
+    X(LOOP_CONSTANTS, "loop-constants", opt_loop_constants,         2) \
+    X(SWITCH_TABLES,  "switch-tables",  opt_switch_tables,          2) \
+    X(IF_CONVERT,     "if-convert",     opt_if_convert,             1) \
     X(PARTIAL_LOADS,  "partial-loads",  opt_simplify_partial_loads, 2) \
     X(ROTATE,         "rotate",         loop_rotate,                1) \
     X(HOIST,          "hoist",          loop_hoist,                 1) \
@@ -24,7 +32,10 @@ enum { REQUIRED = 0 };
     X(FULL_UNROLL,    "full-unroll",    loop_unroll_fully,          2) \
     X(WIDEN,          "widen",          loop_widen,                 2) \
     X(UNROLL,         "unroll",         loop_unroll_partly,         2) \
+    X(DEAD_STORES,    "dead-stores",    opt_remove_dead_stores,     2) \
+    X(SINK,           "sink",           opt_sink,                   2) \
     X(IVOPTS,         "ivopts",         loop_ivopts,                2) \
+    X(TAIL_CALLS,     "tail-calls",     opt_mark_tail_calls,        1) \
     X(LEGALIZE,       "legalize",       legalize,                   REQUIRED) \
     X(LOWER_SWITCHES, "lower-switches", lower_switches,             REQUIRED) \
     X(PREPARE,        "prepare",        prepare_for_selection,      REQUIRED) \

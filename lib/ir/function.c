@@ -140,6 +140,12 @@ void ir_resolve_forwards(Function *fn) {
     fn->has_forwards = false;
 }
 
+void ir_substitute_parameters(Function *fn, const Ref *values) {
+    vec_each (inst, &fn->insts)
+        ir_each_operand (operand, fn, inst)
+            if (ir_op(fn, *operand) == OP_PARAM && values[*operand]) *operand = values[*operand];
+}
+
 Ref ir_first_non_phi(const Function *fn, Block block) {
     Ref ref = ir_block(fn, block)->first;
     while (ir_op(fn, ref) == OP_PHI) ref = ir_inst(fn, ref)->next;

@@ -180,6 +180,8 @@ void ir_remove(Function *fn, Ref ref);
 /* Removes `old`; its users get `replacement`. */
 void ir_replace(Function *fn, Ref old, Ref replacement);
 void ir_resolve_forwards(Function *fn);
+/* Gives the users of each parameter `values[parameter]` instead, unless that is 0. */
+void ir_substitute_parameters(Function *fn, const Ref *values);
 Ref ir_first_non_phi(const Function *fn, Block block);
 /* How often each value is an operand, by Ref. Forwards must be resolved. */
 u32 *ir_count_uses(const Function *fn, Arena *arena);

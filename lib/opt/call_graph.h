@@ -13,6 +13,7 @@ typedef struct Summary {
 typedef struct CallNode {
     u32 calls;          /* direct ones; only an estimate once inlining has begun */
     bool address_taken; /* any other use */
+    bool is_untidy;     /* something has changed that `simplify` has not seen */
     Summary summary;
 } CallNode;
 

@@ -1,7 +1,6 @@
 #include "opt/inline_cost.h"
 
-#include "opt/conditions.h"
-#include "opt/fold.h"
+#include "opt/trial.h"
 
 enum { CALL_COST = 3 };
 
@@ -67,74 +66,14 @@ const Summary *summary_of(Job *job, const Function *fn) {
     return summary;
 }
 
-/* A dry run of the callee. */
-typedef struct Trial {
-    Function *fn;
-    Ref *constants; /* by Ref: the constant of the callee's that it is, or IN_SLOT, or 0 */
-    u32 *taken;     /* by Block: NOT_REACHED, ANY_EDGE, or FIRST_EDGE plus the only edge that it leaves by */
-} Trial;
-
-#define IN_SLOT UINT32_MAX
-enum { NOT_REACHED, ANY_EDGE, FIRST_EDGE };
-
-static Ref constant_of(const Trial *trial, Ref ref) {
-    return ir_is_const(trial->fn, ref) ? ref : trial->constants[ref];
-}
-static bool is_number(Ref constant) { return constant && constant != IN_SLOT; }
-
-static bool is_taken(const Trial *trial, Edge pred) {
-    return trial->taken[pred.block] == ANY_EDGE || trial->taken[pred.block] == FIRST_EDGE + pred.index;
-}
-
-static Ref try_phi(const Trial *trial, Ref phi, const bool *is_past) {
-    const Edges *preds = &ir_block(trial->fn, ir_inst(trial->fn, phi)->block)->preds;
-    Ref shared = 0;
-    for (u32 i = 0; i < preds->count; i++) {
-        if (!is_past[preds->items[i].block]) return 0;
-        if (!is_taken(trial, preds->items[i])) continue;
-        Ref constant = constant_of(trial, ir_arg(trial->fn, phi, i));
-        if (!is_number(constant) || (shared && shared != constant)) return 0;
-        shared = constant;
-    }
-    return shared;
-}
-
-static Ref try_pure(const Trial *trial, Inst inst) {
-    Ref first = inst.args[0] ? constant_of(trial, inst.args[0]) : 0;
-    if (!first) return 0;
-    if (first == IN_SLOT) {
-        if (inst.op == OP_PTRADD) return is_number(constant_of(trial, inst.args[1])) ? IN_SLOT : 0;
-        bool is_null_test =
-            inst.op == OP_ICMP && icmp_is_equality(inst.predicate) && ir_is_const(trial->fn, inst.args[1]);
-        return is_null_test ? ir_const(trial->fn, TYPE_I1, inst.predicate == ICMP_NE) : 0;
-    }
-    ir_each_operand (operand, trial->fn, &inst) {
-        *operand = constant_of(trial, *operand);
-        if (!is_number(*operand)) return 0;
-    }
-    Ref folded = fold_constants(trial->fn, &inst);
-    return ir_is_const(trial->fn, folded) ? folded : 0;
-}
-
-static u32 try_block(const Trial *trial, Block block, const bool *is_past) {
-    Function *fn = trial->fn;
+static u32 remaining_cost(const Trial *trial, Block block) {
     u32 size = 0;
-    trial->taken[block] = ANY_EDGE;
-    ir_each_inst (ref, fn, block) {
-        Inst inst = *ir_inst(fn, ref);
-        bool is_free = false;
-        if (inst.op == OP_PHI) {
-            trial->constants[ref] = try_phi(trial, ref, is_past);
-        } else if (op_is_pure(inst.op)) {
-            is_free = (trial->constants[ref] = try_pure(trial, inst));
-        } else if (inst.op == OP_LOAD || inst.op == OP_STORE) {
-            is_free = constant_of(trial, inst.args[0]) == IN_SLOT;
-        } else if ((inst.op == OP_BRANCH || inst.op == OP_SWITCH) && is_number(constant_of(trial, inst.args[0]))) {
-            trial->taken[block] =
-                FIRST_EDGE + successor_for(fn, ref, ir_const_bits(fn, constant_of(trial, inst.args[0])));
-            is_free = true;
-        }
-        if (!is_free) size += cost_of(fn, &inst);
+    ir_each_inst (ref, trial->fn, block) {
+        const Inst *inst = ir_inst(trial->fn, ref);
+        bool is_free = trial->constants[ref];
+        if (inst->op == OP_LOAD || inst->op == OP_STORE) is_free = trial_constant(trial, inst->args[0]) == IN_SLOT;
+        if (inst->op == OP_BRANCH || inst->op == OP_SWITCH) is_free = trial_constant(trial, inst->args[0]);
+        if (!is_free) size += cost_of(trial->fn, inst);
     }
     return size;
 }
@@ -157,20 +96,13 @@ u32 inlined_size(Job *job, Ref call, Function *callee, u32 limit) {
 
     Arena *scratch = &job->scratch;
     ArenaMark mark = arena_mark(scratch);
-    Trial trial = {callee, arena_zeroed(scratch, Ref, callee->insts.count), NULL};
-    trial.taken = arena_zeroed(scratch, u32, callee->blocks.count);
-    bool *is_past = arena_zeroed(scratch, bool, callee->blocks.count);
+    Trial trial = trial_make(callee, scratch, false);
     for (u32 i = 0; i < count; i++)
         trial.constants[ir_param(i)] = known_argument(job->fn, ir_arg(job->fn, call, i + 1), callee);
     Blocks order = ir_reverse_postorder(callee, scratch);
     size = 0;
-    for (u32 i = 0; i < order.count && size <= limit; i++) {
-        Block block = order.items[i];
-        bool is_reached = !i;
-        vec_each (pred, &ir_block(callee, block)->preds) is_reached |= is_taken(&trial, *pred);
-        if (is_reached) size += try_block(&trial, block, is_past);
-        is_past[block] = true;
-    }
+    for (u32 i = 0; i < order.count && size <= limit; i++)
+        if (trial_run_block(&trial, order.items[i])) size += remaining_cost(&trial, order.items[i]);
     arena_release(scratch, mark);
     return size;
 }
