@@ -72,6 +72,7 @@ typedef struct Web {
     float write_cost; /* of a store after each definition that is no phi */
     Unit unit, hint;  /* `unit` is the one that it has for the most part */
     u8 class;
+    bool idles;        /* in a loop that is short of registers */
     bool stays_stored; /* it loses its register more often than it changes */
 } Web;
 

@@ -6,6 +6,7 @@ lib_sources += files(
   'liveness.c',
   'moves.c',
   'plan.c',
+  'pressure.c',
   'regalloc.c',
   'regions.c',
   'rewrite.c',

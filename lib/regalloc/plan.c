@@ -1,108 +1,36 @@
 /* Reserves registers for webs, in order of the loads and stores that each saves. Nothing is ever taken back.
  *
- * Values in no web get their registers later, so here they are only counted: where they need all that is left, no web
- * gets any more. A reservation costs its length, but a position has only so many registers to give. */
+ * A reservation costs its length, but a position has only so many registers to give. */
 #include "regalloc/plan.h"
 
 #include "base/sort.h"
 
-#define REPEAT_COST 0.4F     /* against a reload */
-#define FREQUENT_CALL 0.125F /* per trip of its loop */
+#define REPEAT_COST 0.4F /* against a reload */
 
-static void weigh_value(const Allocation *a, Web *web, const Value *value) {
+static void weigh_value(Planner *planner, Web *web, const Value *value) {
+    const Allocation *a = planner->a;
     float benefit = 0;
-    for (const Use *use = &a->uses[value->use]; use->at != NEVER; use = &a->uses[use->next])
-        if (use->at % 2 == 0 || (value->leader && web_of(a, value->leader) != web))
-            benefit += node_at(a, use->at)->frequency;
+    for (const Use *use = &a->uses[value->use]; use->at != NEVER; use = &a->uses[use->next]) {
+        if (!is_touch(a, value, use)) continue;
+        benefit += node_at(a, use->at)->frequency;
+        touch_loops(planner, web, node_at(a, use->at)->loop);
+    }
     if (value->flags & VALUE_REPEATABLE) {
         benefit *= REPEAT_COST;
     } else if (!(value->flags & VALUE_PHI)) {
         benefit += node_at(a, value->start)->frequency;
         web->write_cost += node_at(a, value->start)->frequency;
+        touch_loops(planner, web, node_at(a, value->start)->loop);
     }
     web->benefit += benefit;
     if (web->hint == NO_UNIT) web->hint = value->hint;
 }
 
-static void weigh(const Allocation *a, Web *web) {
-    vec_each (segment, &web->segments)
-        if (segment->from == a->values[segment->reg].start) weigh_value(a, web, &a->values[segment->reg]);
-}
-
-/* Adds to the differences between the counts at successive instructions. */
-static inline void count_range(i32 *changes, Position from, Position to, i32 amount) {
-    changes[(from + 1) / 2] += amount;
-    changes[(to + 1) / 2] -= amount;
-}
-
-static i32 count_units(const Allocation *a, const Bank *bank, const UnitSet *except) {
-    u32 count = 0;
-    for (u32 word = 0; word < a->word_count; word++)
-        count += count_ones(a->usable.words[word] & bank_mask(bank, word) & ~except->words[word]);
-    return (i32)count;
-}
-
-static void contest(Planner *planner, const Node *node, u32 bank) {
-    Allocation *a = planner->a;
-    if (!node->loop) return;
-    Position header = a->nodes[a->loops->all.items[node->loop].first].from;
-    mark_timeline(a, &planner->contested, header, header + 1, (u64)1 << bank);
-}
-
-static void contest_calls(Planner *planner, u32 bank, const i32 *in_webs) {
+static void weigh(Planner *planner, Web *web) {
     const Allocation *a = planner->a;
-    const Registers *registers = a->machine->registers;
-    vec_each (call, &a->calls) {
-        const Node *node = node_at(a, 2 * *call);
-        if (!node->loop || node->frequency < FREQUENT_CALL * a->nodes[a->loops->all.items[node->loop].first].frequency)
-            continue;
-        i32 kept = count_units(a, &registers->banks[bank], &registers->clobbers[inst_at(a, *call)->clobbers].whole);
-        if (kept && MIN(in_webs[*call], in_webs[*call + 1]) > kept) contest(planner, node, bank);
-    }
-}
-
-/* Both arrays arrive as differences; the first leaves as the room, if that can run out. */
-static i32 *measure_room(Planner *planner, u32 bank, i32 *room, i32 *in_webs) {
-    Allocation *a = planner->a;
-    i32 left = count_units(a, &a->machine->registers->banks[bank], &(UnitSet){0}), wanted = 0;
-    bool runs_out = false;
-    for (u32 index = 0; index < a->length / 2; index++) {
-        room[index] = left -= room[index];
-        in_webs[index] = wanted += in_webs[index];
-        if (LIKELY(wanted <= left)) continue;
-        runs_out = true;
-        contest(planner, node_at(a, 2 * index), bank);
-        if (left <= 0) mark_timeline(a, &planner->crowded, 2 * index, 2 * index + 1, (u64)1 << bank);
-    }
-    contest_calls(planner, bank, in_webs);
-    return runs_out ? room : NULL;
-}
-
-static void measure_pressure(Planner *planner) {
-    Allocation *a = planner->a;
-    u32 bank_count = a->machine->registers->bank_count, length = a->length / 2 + 1;
-    i32 **room = planner->room = arena_zeroed(a->arena, i32 *, bank_count);
-    i32 **in_webs = arena_zeroed(a->arena, i32 *, bank_count);
-    vec_each (web, &a->webs) {
-        const Class *class = &a->classes[web->class];
-        if (web->segments.count && !room[class->bank]) {
-            room[class->bank] = arena_zeroed(a->arena, i32, length);
-            in_webs[class->bank] = arena_zeroed(a->arena, i32, length);
-        }
-        vec_each (segment, &web->segments) count_range(in_webs[class->bank], segment->from, segment->to, class->width);
-    }
-    for (const Value *value = a->values + 1; value < a->values + a->machine->classes.count; value++) {
-        const Class *class = &a->classes[value->class];
-        if (!value->end || value->web || value->segment_count || !room[class->bank]) continue;
-        if (!(value->flags & VALUE_FLEETING)) {
-            count_range(room[class->bank], value->start, value->end, class->width);
-            continue;
-        }
-        for (const Use *use = &a->uses[value->use]; use->at != NEVER; use = &a->uses[use->next])
-            count_range(room[class->bank], use->at, use->at + 1, class->width);
-    }
-    for (u32 bank = 0; bank < bank_count; bank++)
-        if (room[bank]) room[bank] = measure_room(planner, bank, room[bank], in_webs[bank]);
+    vec_each (segment, &web->segments)
+        if (segment->from == a->values[segment->reg].start) weigh_value(planner, web, &a->values[segment->reg]);
+    web->idles = add_to_idle_loops(planner, web, a->classes[web->class].width);
 }
 
 /* Moves for an edge go before the terminator, and must not disturb its operands. So where it has some, which is rare,
@@ -141,7 +69,7 @@ void reserve(Planner *planner, Reg reg, Unit unit, Position from, Position to) {
     const Class *class = class_of(a, reg);
     mark_timeline(a, &a->taken[unit / 64], from, to, class_mask(class, unit));
     units_remove(&a->unsaved, class, unit);
-    i32 *room = planner->room[class->bank];
+    i32 *room = planner->pressures[class->bank].room;
     for (u32 index = (from + 1) / 2; room && index < (to + 1) / 2; index++)
         if ((room[index] -= class->width) <= 0)
             mark_timeline(a, &planner->crowded, 2 * index, 2 * index + 1, (u64)1 << class->bank);
@@ -162,9 +90,7 @@ void reserve_whole(Planner *planner, Web *web, Unit unit) {
 static bool plan_whole(Planner *planner, Web *web) {
     const Allocation *a = planner->a;
     const Class *class = &a->classes[web->class];
-    if (a->values[web->segments.items[0].reg].flags & VALUE_REPEATABLE) return false;
-    vec_each (segment, &web->segments)
-        if (timeline_union(&planner->contested, segment->from, segment->to) >> class->bank & 1) return false;
+    if (web->idles || a->values[web->segments.items[0].reg].flags & VALUE_REPEATABLE) return false;
     for (u32 word = class->first_word; word < class->end_word; word++) {
         u64 starts = class->starts.words[word] & ~starts_meeting(class, a->unsaved.words[word]);
         for (u32 i = 0; i < web->segments.count && starts; i++)
@@ -180,7 +106,7 @@ void plan_webs(Allocation *a) {
     static const Piece nowhere = {NEVER, NEVER, NO_UNIT};
     vec_push(a->arena, &a->residents, (Resident){0});
     if (a->webs.count == 1) return;
-    Planner planner = {.a = a};
+    Planner planner = {.a = a, .loop_users = arena_zeroed(a->arena, const Web *, a->loops->all.count)};
     measure_pressure(&planner);
     close_awkward_joins(a);
     SortItem *queue = arena_array(a->arena, SortItem, a->webs.count);
@@ -188,7 +114,7 @@ void plan_webs(Allocation *a) {
     vec_each (web, &a->webs) {
         if (!web->segments.count) continue;
         web->piece = &nowhere;
-        weigh(a, web);
+        weigh(&planner, web);
         u32 bits; /* positive floats are ordered as their bits are */
         memcpy(&bits, &web->benefit, sizeof bits);
         queue[count++] = (SortItem){~bits, (u64)(web - a->webs.items)};

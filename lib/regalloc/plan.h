@@ -1,4 +1,4 @@
-/* What the two halves of planning share: plan.c serves whole webs, and regions.c those that must be split. */
+/* What the parts of planning share: pressure.c counts, plan.c serves whole webs, and regions.c splits the others. */
 #pragma once
 
 #include "regalloc/allocation.h"
@@ -8,14 +8,34 @@
 
 typedef struct Regions Regions;
 
+/* On one bank. */
+typedef struct Pressure {
+    i32 *room;  /* by instruction: the units that webs may still take just before it; null if there are always enough */
+    i32 *spare; /* by contested loop: the units that webs which it does not touch may still take */
+    Vec(Segment) contested; /* the starts of the loops in which not everything fits */
+} Pressure;
+
 typedef struct Planner {
     Allocation *a;
-    /* By bank, then by instruction: how many more units webs may take just before it. Null if there is always room. */
-    i32 **room;
-    Timeline crowded;   /* a bit per bank that has no room */
-    Timeline contested; /* at the header of a loop, a bit per bank in which not all that lives there can stay */
+    Pressure *pressures;    /* by bank */
+    Timeline crowded;       /* a bit per bank that has no room */
+    const Web **loop_users; /* by loop: the web in hand, if that is used or defined there */
     Regions *regions;
 } Planner;
+
+void measure_pressure(Planner *planner);
+/* Adds to `spare` for the contested loops that the web lives through untouched, and says whether there are any. */
+bool add_to_idle_loops(Planner *planner, const Web *web, i32 amount);
+
+/* A phi's use of its own web is no touch: the value just flows on. Nor does a phi need a constant in a register. */
+static inline bool is_touch(const Allocation *a, const Value *value, const Use *use) {
+    return use->at % 2 == 0 || !(value->flags & VALUE_REPEATABLE || a->values[value->leader].web == value->web);
+}
+
+static inline void touch_loops(Planner *planner, const Web *web, LoopId loop) {
+    for (; loop && planner->loop_users[loop] != web; loop = planner->a->loops->all.items[loop].parent)
+        planner->loop_users[loop] = web;
+}
 
 /* The starts in one word that the web cannot have for the whole range. */
 static inline u64 blocked_starts(const Planner *planner, const Class *class, u32 word, Position from, Position to) {

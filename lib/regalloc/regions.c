@@ -34,18 +34,13 @@ typedef struct Span {
     bool is_barred; /* from every register */
 } Span;
 
-typedef struct LoopState {
-    const Web *user; /* the last web found to be touched in it */
-    float need;      /* at its header */
-} LoopState;
-
 struct Regions {
     Planner *planner;
     Allocation *a;
     Vec(Span) spans;
     u32 *leaving; /* by node: the span that reaches its end, if that span agrees */
     u32 *cursors; /* by Reg: its next use */
-    LoopState *loops;
+    float *needs; /* by loop: at its header */
 
     Web *web;
     const Class *class;
@@ -65,7 +60,6 @@ static Position loop_end(const Allocation *a, LoopId id) {
     return a->nodes[loop->first + loop->count - 1].to;
 }
 
-/* A phi's use of its own web is no touch: the value just flows on. */
 static void find_touches(Regions *r, Span *span) {
     const Allocation *a = r->a;
     const Value *value = &a->values[span->reg];
@@ -76,14 +70,12 @@ static void find_touches(Regions *r, Span *span) {
     u32 use = r->cursors[span->reg];
     for (; a->uses[use].at < span->to; use = a->uses[use].next) {
         Position at = a->uses[use].at;
-        if (at % 2 && (value->flags & VALUE_REPEATABLE || web_of(a, value->leader) == r->web)) continue;
+        if (!is_touch(a, value, &a->uses[use])) continue;
         span->first_use = MIN(span->first_use, at);
         span->last_touch = at;
     }
     r->cursors[span->reg] = use;
-    if (span->last_touch == NEVER) return;
-    for (LoopId id = span->node->loop; id && r->loops[id].user != r->web; id = a->loops->all.items[id].parent)
-        r->loops[id].user = r->web;
+    if (span->last_touch != NEVER) touch_loops(r->planner, r->web, span->node->loop);
 }
 
 static void cut_into_spans(Regions *r) {
@@ -105,14 +97,24 @@ static void cut_into_spans(Regions *r) {
     }
 }
 
-/* A web stays out of a loop that does not use it and is short of registers. */
+static bool uses_loop(const Regions *r, LoopId loop) { return r->planner->loop_users[loop] == r->web; }
+
+static i32 *spare_units(const Regions *r, LoopId loop) { return &r->planner->pressures[r->class->bank].spare[loop]; }
+
+/* Whether the span is the header of a contested loop that has no use for the web. */
+static bool starts_to_idle(const Regions *r, const Span *span) {
+    if (!r->web->idles || !span->enters || !is_header(r->a, span->node) || uses_loop(r, span->node->loop)) return false;
+    const Pressure *pressure = &r->planner->pressures[r->class->bank];
+    u32 found = first_segment_after(pressure->contested.items, pressure->contested.count, span->from);
+    return found < pressure->contested.count && pressure->contested.items[found].from == span->from;
+}
+
+/* A web stays out of such a loop once that has no units to spare. */
 static void find_conflicts(Regions *r) {
     Position barred_until = 0;
     vec_each (span, &r->spans) {
         const Node *node = span->node;
-        if (span->from >= barred_until && span->enters && is_header(r->a, node) &&
-            r->loops[node->loop].user != r->web &&
-            timeline_union(&r->planner->contested, span->from, span->from + 1) >> r->class->bank & 1)
+        if (span->from >= barred_until && starts_to_idle(r, span) && *spare_units(r, node->loop) < r->class->width)
             barred_until = loop_end(r->a, node->loop);
         span->is_barred = span->from < barred_until;
         span->blocked = span->is_barred ? ~(u64)0 : blocked_starts(r->planner, r->class, r->word, span->from, span->to);
@@ -212,7 +214,7 @@ static void look_ahead(const Regions *r, Spans spans, Unit unit) {
 
 static float need(const Regions *r, const Node *node, Outlook outlook) {
     LoopId outer = r->a->loops->all.items[node->loop].parent;
-    return outlook.use + outlook.again * r->loops[node->loop].need + outlook.outer * r->loops[outer].need;
+    return outlook.use + outlook.again * r->needs[node->loop] + outlook.outer * r->needs[outer];
 }
 
 static bool leaves_in_register(const Span *span) { return span->tail_start < span->to || span->head_end == span->to; }
@@ -234,9 +236,9 @@ static bool enters_in_register(const Regions *r, Spans spans, const Span *span, 
     const Node *node = span->node;
     float needed = need(r, node, span->before), least = 1 + LEAST_NEED;
     bool heads_loop = is_header(r->a, node);
-    if (heads_loop) r->loops[node->loop].need = needed;
+    if (heads_loop) r->needs[node->loop] = needed;
     if (needed < LEAST_NEED || !is_clear_between(r, span, unit, span->from, span->from + 1)) return false;
-    if (heads_loop && r->loops[node->loop].user == r->web) return needed > LOOP_NEED;
+    if (heads_loop && uses_loop(r, node->loop)) return needed > LOOP_NEED;
     return needed + have(r, spans, node) >= least;
 }
 
@@ -270,8 +272,7 @@ static void retry_loops(const Regions *r, Spans all) {
     size_t budget = MAX_PASSES * (size_t)r->spans.count;
     for (Span *span = all.first; span < all.end; span++) {
         LoopId loop = span->node->loop;
-        if (!span->enters || span->unit != NO_UNIT || !is_header(r->a, span->node) || r->loops[loop].user != r->web)
-            continue;
+        if (!span->enters || span->unit != NO_UNIT || !is_header(r->a, span->node) || !uses_loop(r, loop)) continue;
         Spans inside = {span, span};
         for (Position end = loop_end(r->a, loop); inside.end < all.end && inside.end->from < end; inside.end++)
             if (!budget--) return;
@@ -285,6 +286,7 @@ static void reserve_parts(const Regions *r) {
     Vec(Piece) pieces = {0};
     vec_each (span, &r->spans) {
         if (span->unit == NO_UNIT) continue;
+        if (starts_to_idle(r, span)) *spare_units(r, span->node->loop) -= r->class->width;
         Piece parts[] = {{span->from, span->head_end, span->unit}, {span->tail_start, span->to, span->unit}};
         for (const Piece *part = parts; part < parts + 2; part++) {
             if (part->from == part->to) continue;
@@ -306,7 +308,7 @@ static Regions *new_regions(Planner *planner) {
     *r = (Regions){.planner = planner, .a = a};
     r->leaving = arena_zeroed(a->arena, u32, a->node_count);
     r->cursors = arena_array(a->arena, u32, a->machine->classes.count);
-    r->loops = arena_zeroed(a->arena, LoopState, a->loops->all.count);
+    r->needs = arena_zeroed(a->arena, float, a->loops->all.count);
     return r;
 }
 
@@ -330,6 +332,7 @@ void plan_regions(Planner *planner, Web *web) {
     if (!starts) return;
     if (starts & ~blocked && !(r->a->values[all.first->reg].flags & VALUE_REPEATABLE)) {
         reserve_whole(planner, web, preferred_start(planner, web, r->word, starts & ~blocked));
+        if (web->idles) add_to_idle_loops(planner, web, -r->class->width);
         return;
     }
     web->stays_stored = CONFLICT_COST * web->write_cost < cost;
