@@ -141,7 +141,9 @@ TEST(the_first_error_stays_and_later_calls_do_nothing) {
     ck_assert_ptr_null(sum(s));
     ck_assert_ptr_null(cg_type_int(s.m, 0));
     ck_assert_int_eq(cg_module_optimize(s.m), CG_ERROR_INVALID);
-    ck_assert_ptr_null(cg_code_find(cg_jit_add(cg_jit_new(), s.m), "f"));
+    cg_jit *jit = cg_jit_new();
+    ck_assert_ptr_null(cg_code_find(cg_jit_add(jit, s.m), "f"));
+    cg_jit_free(jit);
     ck_assert_str_eq(cg_module_error(s.m), "script.lua:12:3: cg_build_return: the value is null");
     ck_assert_str_eq(cg_module_error_call(s.m), "cg_build_return");
     ck_assert_str_eq(cg_module_error_file(s.m), "script.lua");

@@ -1,4 +1,4 @@
-/* A thin harness over Check. Tests register themselves and each runs in a process of its own, so none frees anything.
+/* A thin harness over Check. Tests register themselves and each runs in a process of its own.
  *
  *     TEST(adds) { ck_assert_int_eq(1 + 1, 2); }
  *     TEST_EACH(doubles, COUNT_OF(rows)) { ck_assert_int_eq(2 * rows[row].in, rows[row].out); }
@@ -36,7 +36,7 @@ void test_register(TestEntry *entry);
 _Noreturn void test_fail(const char *file, int line, const char *format, ...) PRINTF_LIKE(3, 4);
 void test_expect_contains(const char *file, int line, const char *text, const char *part);
 
-/* A failure that no `env_protect` of the test catches fails the test with its message. */
+/* Its memory needs no freeing. A failure that the test does not catch fails the test with its message. */
 Env *test_env(void);
 Arena *test_arena(void);
 char *test_format(const char *format, ...) PRINTF_LIKE(1, 2);

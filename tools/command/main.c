@@ -58,7 +58,10 @@ static int emit(const Compilation *c) {
 }
 
 static int run(const Compilation *c) {
-    cg_jit *jit = cg_jit_new();
+    /* Never freed, as exit handlers and other threads may still run its code. Volatile keeps it in a leak checker's
+     * sight. */
+    static cg_jit *volatile jit;
+    jit = cg_jit_new();
     if (!jit) fail(EXIT_FAILURE, "cannot make a JIT on this machine");
     cg_code *code = cg_jit_add(jit, c->module);
     report(c);

@@ -109,7 +109,7 @@ static Rm register_save_area(Selector *s) {
 }
 
 static void select_variadic_entry(Selector *s) {
-    MOperand unnamed[GPR_ARGUMENTS + XMM_ARGUMENTS];
+    MOperand unnamed[GPR_ARGUMENTS + XMM_ARGUMENTS] = {0};
     i32 offsets[COUNT_OF(unnamed)];
     u32 count = 0;
     for (u32 i = s->parameters.used[GPRS]; i < GPR_ARGUMENTS; i++, count++) {
