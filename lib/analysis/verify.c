@@ -2,7 +2,6 @@
 #include "analysis/verify.h"
 
 #include "analysis/dominators.h"
-#include "base/bitset.h"
 #include "base/sort.h"
 
 enum { MAX_ALIAS_CHAIN = 64, MAX_ALIGN_LOG2 = 32 };
@@ -17,7 +16,7 @@ typedef struct Verifier {
     const Function *fn;
     bool is_legalized;
     Arena *scratch;
-    u64 *seen;            /* by Ref */
+    Block *home;          /* by Ref: the block of a value that has been checked, and the entry for one that floats */
     u32 linked;           /* how many instructions the blocks hold */
     Vec(FarUse) far_uses; /* those that only the dominator tree can judge; many functions have none */
 } Verifier;
@@ -49,17 +48,23 @@ static Ref existing_value(const Verifier *v, Ref user, Ref value) {
     }
 }
 
-static void check_operand(Verifier *v, Ref user, Ref operand, Block block, bool is_at_end) {
+static OUT_OF_LINE void check_any_operand(Verifier *v, Ref user, Ref operand, Block block, bool is_at_end) {
     Ref value = existing_value(v, user, operand);
     const Inst *inst = ir_inst(v->fn, value);
     if (op_has(inst->op, IS_FLOATING)) {
-        if (inst->op == OP_SYMBOL && bitset_insert(v->seen, value)) check_types(v, value);
+        if (inst->op == OP_SYMBOL) check_types(v, value);
+        v->home[value] = ENTRY_BLOCK;
         return;
     }
     require(v, inst->block && inst->op, user, "an operand has been removed, or stands in no block");
     require(v, inst->type != TYPE_VOID, user, "an operand is an instruction with no result");
-    if (inst->block == block ? is_at_end || bitset_has(v->seen, value) : inst->block == ENTRY_BLOCK) return;
+    if (inst->block == block ? is_at_end || v->home[value] : inst->block == ENTRY_BLOCK) return;
     vec_push(v->scratch, &v->far_uses, (FarUse){user, value, inst->block == block ? 0 : block});
+}
+
+static inline void check_operand(Verifier *v, Ref user, Ref operand, Block block, bool is_at_end) {
+    Block home = operand < v->fn->insts.count ? v->home[operand] : 0;
+    if (home != block && home != ENTRY_BLOCK) check_any_operand(v, user, operand, block, is_at_end);
 }
 
 static void check_far_uses(const Verifier *v) {
@@ -104,7 +109,7 @@ static void check_terminator(const Verifier *v, const BlockInfo *block) {
     if (op == OP_BRANCH) require(v, ir_inst(v->fn, ref)->likelihood < CERTAIN, ref, "a likelihood is out of range");
 }
 
-static void check_edges(const Verifier *v, Block block, bool outgoing) {
+static inline void check_edges(const Verifier *v, Block block, bool outgoing) {
     const Function *fn = v->fn;
     const BlockInfo *info = ir_block(fn, block);
     const Edges *edges = outgoing ? &info->succs : &info->preds;
@@ -120,6 +125,16 @@ static void check_edges(const Verifier *v, Block block, bool outgoing) {
                 info->last, "the two ends of an edge disagree");
         require(v, !outgoing || edge.block != ENTRY_BLOCK, info->last, "a branch cannot lead to the entry block");
     }
+}
+
+/* Two thirds of a front end's instructions are jumps, and loads and stores of the fixed types. */
+static inline bool has_plain_types(const Function *fn, const Inst *inst) {
+    if (inst->op == OP_JUMP) return inst->type == TYPE_VOID;
+    bool stores = inst->op == OP_STORE && inst->type == TYPE_VOID;
+    if (inst->op != OP_LOAD && !stores) return false;
+    Type type = stores ? ir_type(fn, inst->args[1]) : inst->type;
+    return type > TYPE_VOID && type < FIXED_TYPE_COUNT && ir_type(fn, inst->args[0]) == TYPE_PTR &&
+           inst->align_log2 <= MAX_ALIGN_LOG2 && inst->alias_tag < fn->module->alias_tags.count;
 }
 
 static void check_inst(Verifier *v, Ref ref, Block block) {
@@ -138,7 +153,7 @@ static void check_inst(Verifier *v, Ref ref, Block block) {
     } else {
         for (u32 i = 0; i < operands.count; i++) check_operand(v, ref, operands.items[i], block, false);
     }
-    if (inst->op != OP_RETURN || !v->is_legalized) check_types(v, ref);
+    if (!has_plain_types(fn, inst) && (inst->op != OP_RETURN || !v->is_legalized)) check_types(v, ref);
     if (inst->op == OP_CALL) {
         const char *fault = signature_fault(fn->module, ir_signature(fn->module, inst->signature));
         if (fault) fail_at(v, ref, fault);
@@ -155,7 +170,7 @@ static void check_block(Verifier *v, Block block) {
         require(v, ref < fn->insts.count && ir_inst(fn, ref)->block == block && ir_inst(fn, ref)->previous == previous,
                 previous, "a block's list of instructions is broken");
         check_inst(v, ref, block);
-        bitset_add(v->seen, ref);
+        if (ir_type(fn, ref) != TYPE_VOID) v->home[ref] = block;
         v->linked++;
     }
     require(v, info->last == previous, previous, "a block's list of instructions is broken");
@@ -182,7 +197,7 @@ static void check_floating_values(const Verifier *v) {
 
 void verify_function(const Function *fn, bool is_legalized, Arena *scratch) {
     ArenaMark mark = arena_mark(scratch);
-    Verifier v = {fn, is_legalized, scratch, .seen = bitset_new(scratch, fn->insts.count)};
+    Verifier v = {fn, is_legalized, scratch, .home = arena_zeroed(scratch, Block, fn->insts.count)};
     require(&v, ir_block(fn, ENTRY_BLOCK)->first, 0, "the entry block is empty");
     ir_each_block (block, fn) check_block(&v, block);
     check_floating_values(&v);

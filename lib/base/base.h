@@ -28,6 +28,7 @@ typedef int64_t i64;
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COLD __attribute__((cold, noinline))
+#define OUT_OF_LINE __attribute__((noinline)) /* keeps the fast path that calls it small */
 #define FALLTHROUGH __attribute__((fallthrough))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 

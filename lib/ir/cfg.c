@@ -7,10 +7,16 @@ Block ir_new_block(Function *fn) {
     return fn->blocks.count - 1;
 }
 
-static u32 attach(Function *fn, Block from, u32 succ, Block to) {
+/* Nearly all lists hold one or two edges, so the first allocation is worth having inline. */
+static inline void push_edge(Function *fn, Edges *edges, Edge edge) {
+    if (!edges->capacity) *edges = (Edges){arena_array(&fn->arena, Edge, 2), 0, 2};
+    vec_push(&fn->arena, edges, edge);
+}
+
+static inline u32 attach(Function *fn, Block from, u32 succ, Block to) {
     Edges *preds = &ir_block(fn, to)->preds;
     u32 pred = preds->count;
-    vec_push(&fn->arena, preds, (Edge){from, succ});
+    push_edge(fn, preds, (Edge){from, succ});
     ir_block(fn, from)->succs.items[succ] = (Edge){to, pred};
     ir_each_phi (phi, fn, to) ir_append_operand(fn, phi, 0);
     return pred;
@@ -37,7 +43,7 @@ static void place_successor(Function *fn, Block from, u32 succ, Edge edge) {
 
 u32 ir_add_edge(Function *fn, Block from, Block to) {
     Edges *succs = &ir_block(fn, from)->succs;
-    vec_push(&fn->arena, succs, (Edge){0});
+    push_edge(fn, succs, (Edge){0});
     return attach(fn, from, succs->count - 1, to);
 }
 

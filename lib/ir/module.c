@@ -1,9 +1,5 @@
 #include "ir/module.h"
 
-/* Most positions are a line and a column side by side; the rest, marked by the top bit, stand in `places`. */
-enum { COLUMN_BITS = 7, LINE_BITS = 24 };
-#define LISTED_PLACE 0x80000000U
-
 void ir_module_init(Module *module, Env *env, Str name, Layout layout) {
     *module = (Module){.env = env, .arena = arena_make(env)};
     Arena *arena = &module->arena;
@@ -81,11 +77,6 @@ u32 ir_intern_cpu(Module *module, CpuName name) {
 Loc ir_source_loc(Module *module, Place place) {
     vec_push(&module->arena, &module->places, place);
     return LISTED_PLACE | (module->places.count - 1);
-}
-
-Loc ir_text_loc(Module *module, u32 line, u32 column) {
-    if (fits_unsigned(line, LINE_BITS) && fits_unsigned(column, COLUMN_BITS)) return line << COLUMN_BITS | column;
-    return ir_source_loc(module, (Place){module->name.data, line, column});
 }
 
 Place ir_place(const Module *module, Loc loc) {

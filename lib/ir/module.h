@@ -206,9 +206,18 @@ static inline bool symbol_is_definitive(const Symbol *symbol) {
 
 u32 ir_intern_cpu(Module *module, CpuName name);
 
-/* A position in the module's own file. */
-Loc ir_text_loc(Module *module, u32 line, u32 column);
+/* Most positions are a line and a column side by side; the rest, marked by the top bit, stand in `places`. */
+enum { COLUMN_BITS = 7, LINE_BITS = 24 };
+#define LISTED_PLACE 0x80000000U
+
 /* A position in any file, whose name must live as long as the module. */
 Loc ir_source_loc(Module *module, Place place);
+
+/* A position in the module's own file. */
+static inline Loc ir_text_loc(Module *module, u32 line, u32 column) {
+    if (LIKELY(!(line >> LINE_BITS | column >> COLUMN_BITS))) return line << COLUMN_BITS | column;
+    return ir_source_loc(module, (Place){module->name.data, line, column});
+}
+
 Place ir_place(const Module *module, Loc loc);
 #define ir_fail(module, status, loc, ...) env_fail((module)->env, status, ir_place(module, loc), __VA_ARGS__)

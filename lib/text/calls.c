@@ -64,8 +64,11 @@ static void skip_arguments(Reader *r) {
 }
 
 static Ref read_intrinsic_call(Reader *r, Call *call) {
-    r->in.at++;
-    const Intrinsic *intrinsic = find_intrinsic(r, lex_name(&r->in));
+    Lexer *in = &r->in;
+    /* Half of all calls in Clang's output are these markers, which do not need their names hashed. */
+    bool is_marker = lex_accept_word(in, "@llvm.lifetime.start.p0") || lex_accept_word(in, "@llvm.lifetime.end.p0");
+    in->at += !is_marker;
+    const Intrinsic *intrinsic = is_marker ? NULL : find_intrinsic(r, lex_name(in));
     Ref result = 0;
     if (intrinsic) {
         read_arguments(r, call);

@@ -88,7 +88,11 @@ u32 read_address_flags(Reader *r) {
     }
 }
 
-static Ref read_next_operand(Reader *r) {
+static inline Ref read_next_operand(Reader *r) {
+    if (lex_is_at(&r->in, ", ptr %")) {
+        r->in.at += strlen(", ptr ");
+        return read_local(r, TYPE_PTR);
+    }
     lex_expect(&r->in, ',');
     return read_typed_value(r);
 }
@@ -139,6 +143,11 @@ static Ref read_cast(Reader *r, Op op, u32 flags) {
 static Subscript read_subscript(Reader *r) {
     Type type = read_type(r);
     u64 bits;
+    if (type >= TYPE_I8 && type <= TYPE_I64 && char_is_digit(*r->in.at) && !char_is_name(r->in.at[1])) {
+        Subscript digit = {0, *r->in.at - '0'};
+        lex_skip(&r->in, 1);
+        return digit;
+    }
     if (type >= TYPE_I8 && type <= TYPE_I64 && *r->in.at != '%' && read_literal(r, type, &bits))
         return (Subscript){0, sign_extend(bits, info_of_type(r, type)->bits)};
     return (Subscript){read_value(r, type), 0};
@@ -168,9 +177,16 @@ static void read_ordering(Reader *r, Atomic *atomic) {
     atomic->ordering = (u8)lex_keyword(in, orderings, "a memory ordering");
 }
 
-static u8 read_access_alignment(Reader *r, Type type) {
+static inline u8 read_access_alignment(Reader *r, Type type) {
+    Lexer *in = &r->in;
+    if (lex_is_at(in, ", align ") && char_is_digit(in->at[8]) && !char_is_name(in->at[9]) &&
+        is_power_of_two((u64)(in->at[8] - '0'))) {
+        u8 align_log2 = (u8)log2_floor((u64)(in->at[8] - '0'));
+        lex_skip(in, 9);
+        return align_log2;
+    }
     if (!more_operands(r)) return (u8)log2_floor(info_of_type(r, type)->align);
-    lex_expect_word(&r->in, "align");
+    lex_expect_word(in, "align");
     return read_alignment(r);
 }
 

@@ -37,7 +37,7 @@ void lex_init(Lexer *in, Arena *arena, const char *file, Str text) {
 
 static const char *line_end(const Lexer *in, const char *at) { return memchr(at, '\n', (size_t)(in->limit - at)); }
 
-void lex_skip_blanks(Lexer *in) {
+static OUT_OF_LINE void skip_any_blanks(Lexer *in) {
     const char *at = in->at;
     while (lex_char_classes[(u8)*at] & CHAR_BLANK) {
         if (*at == '\n') {
@@ -48,15 +48,28 @@ void lex_skip_blanks(Lexer *in) {
             }
             in->line++;
             in->line_start = at;
-            if (memcmp(at, "  ", 2) == 0) at += 2;
         } else if (*at == ';') {
             at = line_end(in, at);
         } else {
             at++;
             while (memcmp(at, "        ", 8) == 0) at += 8;
+            at += memcmp(at, "    ", 4) == 0 ? 4 : 0;
+            while (*at == ' ') at++;
         }
     }
     in->at = at;
+}
+
+void lex_skip_blanks(Lexer *in) {
+    const char *at = in->at;
+    bool is_next_instruction = memcmp(at, "\n  ", 3) == 0 && !(lex_char_classes[(u8)at[3]] & CHAR_BLANK);
+    if (!is_next_instruction || UNLIKELY(at + 1 == in->limit)) {
+        skip_any_blanks(in);
+        return;
+    }
+    in->line++;
+    in->line_start = at + 1;
+    in->at = at + 3;
 }
 
 void lex_skip_line(Lexer *in) {

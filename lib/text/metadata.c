@@ -30,7 +30,7 @@ void read_metadata_definition(Reader *r) {
     }
 }
 
-static u32 alias_tag_for(Reader *r, Key key) {
+static inline u32 alias_tag_for(Reader *r, Key key) {
     Node *node = entry_for(r, &r->nodes, key);
     if (LIKELY(node->alias_tag)) return node->alias_tag;
     node->alias_tag = r->module->alias_tags.count;
@@ -39,7 +39,7 @@ static u32 alias_tag_for(Reader *r, Key key) {
     return node->alias_tag;
 }
 
-void read_attachment(Reader *r) {
+static OUT_OF_LINE void read_any_attachment(Reader *r) {
     Lexer *in = &r->in;
     bool is_tbaa = lex_accept_word(in, "!tbaa"), is_weights = !is_tbaa && lex_accept_word(in, "!prof");
     if (!is_tbaa && !is_weights) {
@@ -59,6 +59,17 @@ void read_attachment(Reader *r) {
     if (is_tbaa && !chooses) inst->alias_tag = alias_tag_for(r, key);
     if (is_weights && chooses)
         vec_push(&r->scratch, &r->weighted, (Waiting){ir_own_symbol(&r->work)->body, r->annotated, key});
+}
+
+void read_attachment(Reader *r) {
+    Lexer *in = &r->in;
+    Op op = r->annotated ? ir_op(&r->work, r->annotated) : OP_NONE;
+    if (!lex_is_at(in, "!tbaa !") || !char_is_digit(in->at[7]) || (op != OP_LOAD && op != OP_STORE)) {
+        read_any_attachment(r);
+        return;
+    }
+    in->at += strlen("!tbaa !");
+    ir_inst(&r->work, r->annotated)->alias_tag = alias_tag_for(r, lex_bare_key(in));
 }
 
 /* Moves to the first operand of a plain node. */

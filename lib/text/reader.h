@@ -131,12 +131,17 @@ bool is_at_type(const Reader *r);
 /* 0 if there is none. */
 u32 read_address_space(Reader *r);
 
+/* Takes the three most frequent ones itself; `addrspace` may follow `ptr`. */
 static inline Type read_type(Reader *r) {
     Lexer *in = &r->in;
-    if (lex_is_at(in, "ptr %") || lex_is_at(in, "ptr,")) return lex_skip(in, 3), TYPE_PTR;
-    if (lex_accept_word(in, "i32")) return TYPE_I32;
-    if (lex_accept_word(in, "i64")) return TYPE_I64;
-    return read_any_type(r);
+    bool may_go_on = in->at[3] != ',' && (in->at[4] == 'a' || lex_char_classes[(u8)in->at[4]] & CHAR_BLANK);
+    Type type = lex_is_at(in, "ptr") && !may_go_on ? TYPE_PTR
+                : lex_is_at(in, "i32")             ? TYPE_I32
+                : lex_is_at(in, "i64")             ? TYPE_I64
+                                                   : TYPE_NONE;
+    if (!type || char_is_name(in->at[3])) return read_any_type(r);
+    lex_skip(in, 3);
+    return type;
 }
 
 /* literals.c */
@@ -145,7 +150,11 @@ static inline Type read_type(Reader *r) {
 bool read_literal(Reader *r, Type type, u64 *words);
 
 /* values.c */
-Ref read_value(Reader *r, Type type);
+Ref read_local(Reader *r, Type type);
+Ref read_constant(Reader *r, Type type);
+static inline Ref read_value(Reader *r, Type type) {
+    return *r->in.at == '%' ? read_local(r, type) : read_constant(r, type);
+}
 static inline Ref read_typed_value(Reader *r) { return read_value(r, read_type(r)); }
 Block read_block_name(Reader *r);
 void define_value(Reader *r, Key key, Ref value);

@@ -4,7 +4,7 @@
 static Local *local_for(Reader *r, Key key) { return entry_for(r, &r->locals, key); }
 static bool is_known(const Reader *r, const Local *local) { return local->owner == r->work.symbol; }
 
-static void note_early_use(Reader *r, Key key, u32 id, bool is_block) {
+static inline void note_early_use(Reader *r, Key key, u32 id, bool is_block) {
     r->locals.items[key] = (Local){r->work.symbol, id, is_block, false};
     vec_push(&r->scratch, &r->early_uses, (EarlyUse){key, r->b.loc});
 }
@@ -18,14 +18,21 @@ static COLD _Noreturn void reject_type(Reader *r, Key key, Type actual, Type use
            spelled(r, used));
 }
 
-static Ref read_local(Reader *r, Type type) {
-    Key key = lex_key(&r->in, '%');
+static OUT_OF_LINE Ref use_unusual_local(Reader *r, Key key, Type type) {
     Local *local = local_for(r, key);
     /* A value that is yet to come has a stand-in, which will forward to it. */
     if (!is_known(r, local)) note_early_use(r, key, ir_new_inst(&r->work, &(Inst){.type = type}), false);
     if (local->is_block) reject_local(r, key, "is a block, but is used as a value");
     if (ir_type(&r->work, local->id) != type) reject_type(r, key, ir_type(&r->work, local->id), type);
     return local->id;
+}
+
+Ref read_local(Reader *r, Type type) {
+    Key key = lex_key(&r->in, '%');
+    if (UNLIKELY(key >= r->locals.count)) return use_unusual_local(r, key, type);
+    Local local = r->locals.items[key];
+    bool is_usual = is_known(r, &local) && !local.is_block && ir_type(&r->work, local.id) == type;
+    return is_usual ? local.id : use_unusual_local(r, key, type);
 }
 
 Block read_block_name(Reader *r) {
@@ -36,7 +43,7 @@ Block read_block_name(Reader *r) {
     return local->id;
 }
 
-static Local *start_definition(Reader *r, Key key, bool is_block) {
+static inline Local *start_definition(Reader *r, Key key, bool is_block) {
     Local *local = local_for(r, key);
     if (key % 2 == 0) r->next_number = key / 2 + 1;
     if (!is_known(r, local)) return local;
@@ -196,7 +203,7 @@ static Ref read_symbol_address(Reader *r, Type type) {
     return ir_insert(&r->b, &(Inst){.op = OP_TLS_ADDRESS, .type = type, .symbol = symbol});
 }
 
-static Ref read_constant(Reader *r, Type type) {
+static Ref read_any_constant(Reader *r, Type type) {
     Lexer *in = &r->in;
     Function *fn = &r->work;
     TypeKind kind = info_of_type(r, type)->kind;
@@ -224,4 +231,11 @@ static Ref read_constant(Reader *r, Type type) {
     return value;
 }
 
-Ref read_value(Reader *r, Type type) { return *r->in.at == '%' ? read_local(r, type) : read_constant(r, type); }
+Ref read_constant(Reader *r, Type type) {
+    const char *end = r->in.at;
+    u64 number = 0;
+    for (; char_is_digit(*end); end++) number = 10 * number + (u64)(*end - '0');
+    if (end == r->in.at || char_is_name(*end) || type < TYPE_I1 || type > TYPE_I64) return read_any_constant(r, type);
+    lex_move_to(&r->in, end);
+    return ir_const(&r->work, type, number);
+}
