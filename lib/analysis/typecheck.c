@@ -170,6 +170,32 @@ static const char *vector_rule(const Typed *t) {
     return NULL;
 }
 
+static bool is_mask_for(const Typed *t, Type mask, Type data) {
+    return is_vector(t, mask) && has_lanes_of(t, mask, KIND_INT) && same_shape(t, mask, data) &&
+           about(t, mask)->bits == about(t, data)->bits;
+}
+
+/* For the instructions that only legalization makes. */
+static const char *register_rule(const Typed *t) {
+    const TypeInfo *from = about(t, t->x), *to = about(t, t->result);
+    switch (t->inst->op) {
+    case OP_BLEND:
+        NEED(is_mask_for(t, t->x, t->result) && t->y == t->result && t->z == t->result,
+             "a mask and two vectors with its lanes");
+        break;
+    case OP_MASK_BITS: NEED(is_mask_for(t, t->x, t->x) && t->result == TYPE_I64, "a mask and an i64 result"); break;
+    case OP_UNPACK:
+        NEED(to->bits > from->bits && t->inst->index + to->count <= from->count, "wider lanes from within its operand");
+        break;
+    case OP_PACK:
+        NEED(t->x == t->y && 2 * to->bits == from->bits && to->count == 2 * from->count,
+             "two vectors of one type, and twice as many lanes of half the width");
+        break;
+    default: NEED(t->x == t->y && is_mask_for(t, t->result, t->x), "two vectors of one type and a mask of their lanes");
+    }
+    return NULL;
+}
+
 static const char *access_rule(const Typed *t, Type value) {
     const TypeInfo *info = about(t, value);
     NEED(is_pointer(t, t->x), "a pointer");
@@ -185,7 +211,7 @@ static const char *masked_rule(const Typed *t) {
     bool stores = op_has(op, WRITES);
     Type value = stores ? t->y : t->z, mask = stores ? t->z : t->y;
     NEED(is_vector(t, value) && t->result == (stores ? TYPE_VOID : value), "a vector");
-    NEED(is_per_lane(t, mask, TYPE_I1, value), "a mask of one i1 for each lane");
+    NEED(is_per_lane(t, mask, TYPE_I1, value) || is_mask_for(t, mask, value), "a mask of one i1 for each lane");
     if (op == OP_MASKED_LOAD || op == OP_MASKED_STORE) return access_rule(t, value);
     NEED(has_lanes_of(t, t->x, KIND_POINTER) && same_shape(t, t->x, value), "a pointer for each lane");
     return NULL;
@@ -279,6 +305,7 @@ static const char *other_rule(const Typed *t) {
     if (op >= OP_TRUNC && op <= OP_SPACE_CAST) return op == OP_BITCAST ? bitcast_rule(t) : cast_rule(t);
     if (op >= OP_FADD && op <= OP_MATH2) return arithmetic_rule(t, KIND_FLOAT);
     if (op >= OP_SPLAT && op <= OP_LANE_MASK) return vector_rule(t);
+    if (op >= OP_ICMP_MASK && op <= OP_PACK) return register_rule(t);
     if (op >= OP_MASKED_LOAD && op <= OP_SCATTER) return masked_rule(t);
     if (op >= OP_ORDERED_LOAD && op <= OP_FENCE) return ordered_rule(t);
     if (op >= OP_PREFETCH && op <= OP_RETURN_ADDRESS) return stack_rule(t);

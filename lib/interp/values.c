@@ -187,6 +187,49 @@ static void number_lanes(Interp *interp, const Operation *op) {
     }
 }
 
+/* The instructions below are made only by legalization. */
+static void compare_to_mask(Interp *interp, const Operation *op) {
+    Inst compare = *op->inst;
+    compare.op = op->inst->op == OP_ICMP_MASK ? OP_ICMP : OP_FCMP;
+    Operation test = *op;
+    test.inst = &compare;
+    evaluate_lanewise(interp, &test);
+    for (u32 i = 0; i < lane_count(interp, op->info); i++) {
+        Lane *lane = lane_at(op->result, op->info, i);
+        if (lane->bits[0]) lane->bits[0] = low_mask(op->info->bits);
+    }
+}
+
+static bool is_clear_or_set(const TypeInfo *info, const Lane *lane) {
+    return !lane->is_poison && (!lane->bits[0] || lane->bits[0] == low_mask(info->bits));
+}
+
+static void use_mask(Interp *interp, const Operation *op) {
+    value_clear(interp, op->inst->type, op->result, op->inst->op == OP_BLEND);
+    for (u32 i = 0; i < lane_count(interp, op->infos[0]); i++) {
+        const Lane *flag = lane_at(op->operands[0], op->infos[0], i);
+        if (op->inst->op == OP_MASK_BITS) {
+            op->result->bits[0] |= (flag->bits[0] & 1) << i % 64;
+        } else if (is_clear_or_set(op->infos[0], flag)) {
+            const Lane *chosen = lane_at(op->operands[flag->bits[0] ? 1 : 2], op->info, i);
+            copy_lane(op->info, lane_at(op->result, op->info, i), chosen);
+        }
+    }
+}
+
+static void repack(Interp *interp, const Operation *op) {
+    bool unpacks = op->inst->op == OP_UNPACK;
+    Inst step = {.op = op->inst->combiner, .flags = op->inst->flags & ~FLAG_EXACT, .type = op->info->element};
+    u32 source_lanes = lane_count(interp, op->infos[0]);
+    for (u32 i = 0; i < lane_count(interp, op->info); i++) {
+        u32 from = i + (unpacks ? op->inst->index : 0);
+        const Lane *source = lane_at(op->operands[from / source_lanes], op->infos[0], from % source_lanes);
+        Operation one = {&step, op->info, {op->infos[0]}, lane_at(op->result, op->info, i), {source}, {0}};
+        evaluate_lane(interp, &one);
+        if (op->inst->flags & FLAG_EXACT && !is_clear_or_set(op->infos[0], source)) one.result->is_poison = true;
+    }
+}
+
 void evaluate_pure(Interp *interp, const Operation *op) {
     const Inst *inst = op->inst;
     const Lane *first = op->operands[0];
@@ -222,6 +265,12 @@ void evaluate_pure(Interp *interp, const Operation *op) {
     case OP_SHUFFLE: shuffle(interp, op); break;
     case OP_REDUCE:
     case OP_REDUCE_IN_ORDER: reduce(interp, op); break;
+    case OP_ICMP_MASK:
+    case OP_FCMP_MASK: compare_to_mask(interp, op); break;
+    case OP_BLEND:
+    case OP_MASK_BITS: use_mask(interp, op); break;
+    case OP_UNPACK:
+    case OP_PACK: repack(interp, op); break;
     case OP_VSCALE:
     case OP_STEP_VECTOR:
     case OP_LANE_MASK: number_lanes(interp, op); break;

@@ -20,7 +20,7 @@ const char *op_name(Op op) {
 u32 op_allowed_flags(Op op) {
     /* clang-format off */
     switch (op) {
-    case OP_ADD: case OP_SUB: case OP_MUL: case OP_SHL: case OP_TRUNC: return FLAG_NSW | FLAG_NUW;
+    case OP_ADD: case OP_SUB: case OP_MUL: case OP_SHL: case OP_TRUNC: case OP_PACK: return FLAG_NSW | FLAG_NUW;
     case OP_UDIV: case OP_SDIV: case OP_LSHR: case OP_ASHR: return FLAG_EXACT;
     case OP_OR: return FLAG_DISJOINT;
     case OP_ZEXT: case OP_UITOFP: return FLAG_NONNEGATIVE;

@@ -32,7 +32,15 @@ static Ref emit_single(Lowering *l, const Inst *inst, Predicate predicate) {
 static Ref expand_icmp(Lowering *l, const Inst *inst) {
     Predicate predicate = inst->predicate;
     Ref x = inst->args[0], y = inst->args[1], single = emit_single(l, inst, predicate);
-    if (single || icmp_is_equality(predicate) || info_of_type(l, type_of(l, x))->lane_kind != KIND_INT) return single;
+    if (single) return single;
+    if (info_of_type(l, type_of(l, x))->lane_kind == KIND_POINTER) {
+        Ref address = cast(l, OP_PTRTOINT, x, integers_like(l, inst->type, POINTER_BITS));
+        return icmp(l, predicate, address, cast(l, OP_PTRTOINT, y, type_of(l, address)));
+    }
+    if (icmp_is_equality(predicate)) {
+        if (!has_direct(l, *inst, ICMP_ULT) && !has_direct(l, *inst, ICMP_UGE)) return 0;
+        return icmp_const(l, predicate == ICMP_EQ ? ICMP_ULT : ICMP_UGE, binary(l, OP_XOR, x, y), 1);
+    }
     if (!icmp_is_signed(predicate) && is_legal_on(l, OP_UMIN, x, y) && has_direct(l, *inst, ICMP_EQ)) {
         Ref least = binary(l, OP_UMIN, x, y);
         bool about_x = predicate == ICMP_ULE || predicate == ICMP_UGT;
@@ -44,13 +52,20 @@ static Ref expand_icmp(Lowering *l, const Inst *inst) {
     return icmp(l, other, flipped, binary(l, OP_XOR, y, flip));
 }
 
-/* Two of the predicates in `available` whose union or intersection is `wanted`. */
+static Op joining(u32 first, u32 second, u32 wanted) {
+    if ((first | second) == wanted) return OP_OR;
+    if ((first & second) == wanted) return OP_AND;
+    return (first ^ second) == wanted ? OP_XOR : OP_NONE;
+}
+
+/* Predicates are sets of outcomes, so two of those in `available` may add up to `wanted`. */
 static Ref emit_pair(Lowering *l, const Inst *inst, u32 available, Predicate wanted) {
     for (u32 first = FCMP_OEQ; first < FCMP_TRUE; first++) {
         for (u32 second = first + 1; available >> first & 1 && second < FCMP_TRUE; second++) {
-            if (!(available >> second & 1) || ((first | second) != wanted && (first & second) != wanted)) continue;
+            Op op = joining(first, second, wanted);
+            if (!(available >> second & 1) || op == OP_NONE) continue;
             Ref one = emit_direct(l, *inst, first);
-            return binary(l, (first | second) == wanted ? OP_OR : OP_AND, one, emit_direct(l, *inst, second));
+            return binary(l, op, one, emit_direct(l, *inst, second));
         }
     }
     return 0;

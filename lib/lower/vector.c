@@ -194,8 +194,9 @@ static Ref expand_on_truths(Lowering *l, const Inst *inst) {
         return choose(l, x, constant(l, inst->type, inst->op == OP_SEXT ? -1 : 1), zero);
     }
     case OP_SELECT: {
-        Ref taken = binary(l, OP_AND, x, inst->args[1]);
-        return binary(l, OP_OR, taken, binary(l, OP_AND, invert(l, x), inst->args[2]));
+        Ref taken = binary(l, OP_AND, x, unary(l, OP_FREEZE, inst->args[1])),
+            other = unary(l, OP_FREEZE, inst->args[2]);
+        return binary(l, OP_OR, taken, binary(l, OP_AND, invert(l, x), other));
     }
     default: return inst->op >= OP_AND && inst->op <= OP_XOR ? 0 : lower_widen(l, inst);
     }

@@ -57,7 +57,9 @@ static void print_intrinsic(Printer *p, const Inst *inst) {
                    : op == OP_LANE_MASK               ? "get.active.lane.mask"
                                                       : op_name(op));
     if (op == OP_ABS || op == OP_CTLZ || op == OP_CTTZ) print(p, ", i1 $s", truth(inst->flags & op_allowed_flags(op)));
-    if (op == OP_IS_CLASS) print(p, ", i32 $u", inst->index);
+    if (op == OP_ICMP_MASK || op == OP_FCMP_MASK) print(p, ", i32 $u", inst->predicate);
+    if (op == OP_UNPACK || op == OP_PACK) print(p, ", metadata !\"$s\"", op_name(inst->combiner));
+    if (op == OP_IS_CLASS || op == OP_UNPACK) print(p, ", i32 $u", inst->index);
     if (op == OP_FRAME_ADDRESS || op == OP_RETURN_ADDRESS) print(p, "i32 $u", inst->index);
     if (op == OP_PREFETCH) print(p, ", i32 $u, i32 $u, i32 1", inst->index / 4, inst->index % 4);
     print(p, ")");

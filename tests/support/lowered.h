@@ -1,0 +1,17 @@
+/* Checks that a function means the same after legalization as before, on random arguments. The interpreter runs the
+ * original; the other side is legalized for a made-up target and interpreted, or compiled for this machine and run. */
+#pragma once
+
+#include "support/machines.h"
+#include "support/test.h"
+
+/* `body` computes %r from %a, %b and %c. It may use the 256 random bytes at %m, which are compared too. */
+typedef struct Subject {
+    const char *result, *a, *b, *c, *body;
+} Subject;
+
+/* These say how many runs were compared; those in which the original is undefined are not. */
+u32 check_on_machine(const Target *target, Subject subject, u32 runs);
+u32 check_on_host(const char *cpu, Subject subject, u32 runs);
+/* The function `@op` of the subject, legalized. */
+const Function *legalized(const Target *target, Subject subject);
