@@ -16,6 +16,7 @@ test_programs = [
   'programs',
   'regalloc',
   'rebuild',
+  'x86_64_encoding',
   'rules',
 ]
 
@@ -39,6 +40,7 @@ test_support = static_library(
   'support/families.c',
   'support/lowered.c',
   'support/machines.c',
+  'support/encoding.c',
   'support/main.c',
   'support/sample.c',
   'support/system.c',

@@ -238,3 +238,9 @@ static inline SymbolId ir_callee(const Function *fn, Ref call) {
 u32 ir_call_flags(const Function *fn, Ref call);
 /* The traits of its opcode, made exact for calls and volatile copies. */
 u32 ir_traits(const Function *fn, Ref ref);
+
+/* Its result or one of its first two operands is a vector. Not for an instruction of MANY operands. */
+static inline bool ir_involves_vectors(const Function *fn, const Inst *inst) {
+    return ir_info(fn, inst->type)->kind == KIND_VECTOR || ir_info_of(fn, inst->args[0])->kind == KIND_VECTOR ||
+           ir_info_of(fn, inst->args[1])->kind == KIND_VECTOR;
+}

@@ -34,6 +34,11 @@ static Type passed_type(Lowering *l, Type type) {
 
 /* Only a struct holds vectors that need packing: that is how Clang returns two of them. */
 static void passed_leaf_types(Lowering *l, Type type, U32Vec *types) {
+    u32 unusable = l->legality->widest_passed_vector ? l->legality->widest_passed_vector(l->job->cpu) : 0;
+    if (unusable && is_vector(l, type) && info_of_type(l, type)->size.fixed >= unusable)
+        ir_fail(l->fn->module, STATUS_UNSUPPORTED, l->source.loc ? l->source.loc : ir_own_symbol(l->fn)->loc,
+                "this CPU passes %s in %u-bit registers, which are not supported; pass it by pointer",
+                type_name(l->types, type, l->arena), 8 * unusable);
     if (info_of_type(l, type)->kind != KIND_STRUCT || is_legal_type(l, type)) {
         lower_leaf_types(l, passed_type(l, type), types);
         return;

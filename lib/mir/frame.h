@@ -11,6 +11,7 @@ typedef struct Frame {
     /* These are the target's to set. */
     u32 size;
     i32 locals_offset, incoming_offset; /* from the register that addresses the frame */
+    u32 notes;                          /* anything else that it wants to know while emitting */
     bool is_empty;
     bool can_start_late;    /* the prologue changes no register that may be live, so a path may do without it */
     bool has_long_epilogue; /* worth a jump to share, on a cold path */

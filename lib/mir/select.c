@@ -18,6 +18,18 @@ Reg select_def(Selector *s, Ref ref) {
     return value->reg;
 }
 
+void select_result(Selector *s, Ref ref, Reg reg) {
+    MFunction *machine = s->machine;
+    Reg result = select_def(s, ref);
+    const MInst *last = machine->insts.count > s->first_emitted ? &vec_last(&machine->insts) : NULL;
+    MOperand *defined = last && last->count && !(last->flags & MI_REPEATABLE) ? mir_operands(machine, last) : NULL;
+    if (defined && defined->reg == reg && defined->role & ROLE_DEF &&
+        machine->classes.items[reg] == machine->classes.items[result])
+        defined->reg = result;
+    else
+        select_copy(s, result, reg);
+}
+
 static void materialize(Selector *s, Ref ref, Reg reg) {
     Op op = select_inst(s, ref)->op;
     if (op == OP_POISON || op == OP_UNDEF) {
@@ -180,6 +192,7 @@ static void select_one(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     u32 first = s->machine->insts.count;
     s->root = ref;
+    s->first_emitted = first;
     s->loc = inst->loc;
     if (inst->op == OP_PHI) {
         MInst phi = {.op = MOP_PHI, .first = s->values[ref].epoch, .count = 1 + inst->list.count, .loc = inst->loc};

@@ -37,7 +37,8 @@ struct Selector {
     Placement parameters;
 
     Block block;
-    Ref root; /* the instruction in hand */
+    Ref root;          /* the instruction in hand */
+    u32 first_emitted; /* for it */
     Loc loc;
     ValueState *values; /* by Ref */
     Block *hoist_to;    /* by LoopId: where its constants go, or 0 */
@@ -57,6 +58,8 @@ Reg select_use_here(Selector *s, Ref ref);
 /* Where a result goes. A call that returns a struct has one register per field, numbered upwards from this one. */
 Reg select_def(Selector *s, Ref ref);
 static inline Reg select_temp(Selector *s, Type type) { return mir_new_reg(s->machine, s->backend->class_of(s, type)); }
+/* Makes `reg`, which may just have been computed, the result. */
+void select_result(Selector *s, Ref ref, Reg reg);
 /* The frame slot of an OP_SLOT. */
 u32 select_slot(Selector *s, Ref slot);
 ImageSymbolId select_symbol(const Selector *s, SymbolId symbol);

@@ -39,6 +39,9 @@ typedef struct Legality {
     /* A vector of up to 16 bytes whose elements have no vectors still crosses a call in one register: as bytes if
      * those have vectors, or else as the float of its size. */
     bool packs_vector_arguments;
+    /* Optional. The size in bytes of a register that the ABI passes vectors in but that is not generated for, or 0.
+     * A signature that would use it is refused. */
+    u32 (*widest_passed_vector)(Cpu cpu);
 } Legality;
 
 typedef struct Target {

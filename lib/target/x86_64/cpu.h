@@ -23,3 +23,6 @@ enum {
 Cpu x86_find_cpu(Env *env, Place place, CpuName name);
 CpuName x86_host_cpu(Arena *arena);
 Action x86_action(Cpu cpu, const Function *fn, const Inst *inst);
+Action x86_vector_action(Cpu cpu, const Function *fn, const Inst *inst);
+u32 x86_vector_sizes(Cpu cpu, Type element);
+u32 x86_widest_passed_vector(Cpu cpu);

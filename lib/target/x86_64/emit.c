@@ -43,10 +43,10 @@ static X86Inst with_units(const Emitter *e, const MInst *inst) {
 static bool flags_are_live_after(const Emitter *e, const MInst *inst) {
     for (const MInst *end = MIN(inst + MAX_FLAG_LOOKAHEAD, e->block_end); ++inst < end;) {
         if (inst->op == X86_BRANCH || inst->op == X86_CMOV_VECTOR) return true;
-        if (inst->op < MOP_FIRST_OWN || inst->op == X86_CONSTANT || inst->op == X86_ZERO_VECTOR) continue;
+        if (inst->op < MOP_FIRST_OWN || inst->flags & MI_REPEATABLE) continue;
         if (inst->op >= X86_FIRST_PSEUDO) return false;
         u32 traits = x86_rows[inst->op].traits;
-        if (!(traits & KEEPS_FLAGS) && !(inst->flags & MI_REPEATABLE)) return traits & WITH_CC;
+        if (!(traits & KEEPS_FLAGS)) return traits & WITH_CC;
     }
     return inst < e->block_end;
 }
@@ -155,6 +155,7 @@ static void emit_pseudo(Emitter *e, const MInst *inst) {
     switch (inst->op) {
     case X86_CONSTANT: emit_constant(e, inst); break;
     case X86_ZERO_VECTOR: PUT(e, .op = X86_XORPS, .units = {first, first, first}); break;
+    case X86_ONES_VECTOR: PUT(e, .op = X86_PCMPEQD, .size = inst->size, .units = {first, first, first}); break;
     case X86_TEST_RESULT:
         if (inst->anchor_kind)
             PUT(e, .op = X86_CMP_IMM, .size = inst->size, .memory = address_of(e, inst));
@@ -177,7 +178,15 @@ static void emit_pseudo(Emitter *e, const MInst *inst) {
     e->memory = 0;
 }
 
+/* Code that knows only SSE runs slowly while the upper halves are in use. */
+static void clear_upper_halves(Emitter *e, const MInst *transfer) {
+    mir_each_operand (operand, e->machine, transfer)
+        if (!(operand->role & ROLE_DEF) && e->machine->classes.items[operand->reg] == CLASS_YMM) return;
+    PUT(e, .op = X86_VZEROUPPER);
+}
+
 u32 x86_emit(Emitter *e, const MInst *inst) {
+    if (inst->flags & (MI_CALL | MI_RETURN) && e->frame.notes & USES_YMM) clear_upper_halves(e, inst);
     if (inst->op >= X86_FIRST_PSEUDO) {
         emit_pseudo(e, inst);
     } else if (inst->op >= MOP_FIRST_OWN) {

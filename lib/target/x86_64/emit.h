@@ -5,6 +5,8 @@
 
 enum { PROBE_INTERVAL = 4096 }; /* the stack never grows further without being touched */
 
+enum { USES_YMM = 1 }; /* in `Frame.notes` */
+
 u32 x86_emit(Emitter *e, const MInst *inst);
 
 /* frame.c */

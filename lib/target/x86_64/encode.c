@@ -15,7 +15,8 @@ const X86Row x86_rows[X86_FIRST_PSEUDO] = {
 const X86Fields x86_fields[] = {
     [FORM_BARE] = {-1, -1, -1}, [FORM_BARE2] = {-1, -1, -1}, [FORM_O] = {-1, -1, 0},   [FORM_M] = {-1, -1, 0},
     [FORM_RM] = {0, -1, 1},     [FORM_RVM] = {0, 1, 2},      [FORM_RMV] = {0, 2, 1},   [FORM_VM] = {-1, 0, 1},
-    [FORM_MR] = {1, -1, 0},     [FORM_STORE] = {0, -1, -1},  [FORM_FUSED] = {0, 2, 3},
+    [FORM_MR] = {1, -1, 0},     [FORM_STORE] = {0, -1, -1},  [FORM_FUSED] = {0, 2, 3}, [FORM_TEST] = {0, -1, 1},
+    [FORM_MVR] = {0, 1, -1},
 };
 
 static u8 *put32(u8 *at, u32 value) {
@@ -73,7 +74,7 @@ static bool is_new_byte_register(Width width, u32 size, u32 unit) {
 }
 
 static u32 immediate_size(const X86Row *row, const X86Inst *inst) {
-    if (!(row->traits & IMM)) return row->traits & IMM8 ? 1 : row->traits & IMM64 ? 8 : 0;
+    if (!(row->traits & IMM)) return row->traits & (IMM8 | IS4) ? 1 : row->traits & IMM64 ? 8 : 0;
     if (row->traits & IMM_SHORT && fits_signed(inst->immediate, 8)) return 1;
     return row->traits & BY_SIZE ? MIN(inst->size, 4U) : 4;
 }
@@ -118,7 +119,7 @@ void x86_put(Emitter *e, const X86Inst *inst) {
     i64 addend = (i64)memory->offset - 4 - immediate;
     if (memory->symbol) emit_relocation(e, field, memory->relocation, memory->symbol, addend);
     if (memory->label) emit_label_use(e, field, R_X86_64_PC32, memory->label, addend);
-    store_integer(at, (u64)inst->immediate, immediate, false);
+    store_integer(at, row->traits & IS4 ? (u64)inst->units[3] << 4 : (u64)inst->immediate, immediate, false);
     e->code.size = (size_t)(at + immediate - e->code.bytes);
     if (e->text) x86_list(e, inst, has_vex);
 }

@@ -1,5 +1,5 @@
 /* Floats in XMM registers. Rows come in pairs, so a double's instruction follows a float's. */
-#include "target/x86_64/select.h"
+#include "target/x86_64/vector.h"
 
 enum { ROUND_QUIETLY = 8, ROUND_AS_SET = 4 };
 
@@ -59,12 +59,10 @@ static void select_fma(Selector *s, Ref ref) {
     EMIT_RM(s, for_type(X86_FMADDSS, inst->type, 0), addend, tied(select_def(s, ref)), use(left), use(right));
 }
 
-/* The predicate of CMPSS, which without AVX has only "less" and its relatives; -1 for those that it lacks. */
-static i32 mask_predicate(Predicate predicate, Ref *left, Ref *right) {
-    static const i8 numbers[] = {-1, 0, -1, -1, 1, 2, -1, 7, 3, -1, 6, 5, -1, -1, 4, -1};
-    if (numbers[predicate] >= 0) return numbers[predicate];
-    SWAP(*left, *right);
-    return numbers[predicate_swapped(predicate)];
+i32 x86_mask_predicate(Cpu cpu, Predicate predicate) {
+    enum { LAST_WITHOUT_AVX = 7 };
+    static const u8 numbers[] = {11, 0, 14, 13, 1, 2, 12, 7, 3, 8, 6, 5, 9, 10, 4, 15};
+    return numbers[predicate] <= LAST_WITHOUT_AVX || cpu_has(cpu, HAS_AVX) ? numbers[predicate] : -1;
 }
 
 /* A choice between floats by a compare of their own type needs no branch. */
@@ -85,9 +83,13 @@ bool x86_select_float_choice(Selector *s, Ref ref) {
         select_binary(s, ref, (predicate == FCMP_OLT) == in_order ? X86_MINSS : X86_MAXSS, if_true, if_false);
         return true;
     }
-    i32 number = mask_predicate(predicate, &left, &right);
+    if (x86_mask_predicate(s->cpu, predicate) < 0) {
+        SWAP(left, right);
+        predicate = predicate_swapped(predicate);
+    }
+    i32 number = x86_mask_predicate(s->cpu, predicate);
     if (number < 0) return false;
-    Reg mask = select_temp(s, type), taken = select_temp(s, type), first = select_use(s, left);
+    Reg mask = select_temp(s, type), first = select_use(s, left);
     Rm second = x86_rm(s, right);
     x86_binary(s, for_type(X86_CMPSS, type, number), mask, first, second);
     if (ir_is_const_bits(s->fn, if_false, 0) || ir_is_const_bits(s->fn, if_true, 0)) {
@@ -96,10 +98,8 @@ bool x86_select_float_choice(Selector *s, Ref ref) {
         x86_binary(s, x86(keeps_true ? X86_ANDPS : X86_ANDNPS, 16), select_def(s, ref), mask, in_register(kept));
         return true;
     }
-    Reg left_out = select_temp(s, type);
-    x86_binary(s, x86(X86_ANDPS, 16), taken, select_use(s, if_true), in_register(mask));
-    x86_binary(s, x86(X86_ANDNPS, 16), left_out, mask, in_register(select_use(s, if_false)));
-    x86_binary(s, x86(X86_ORPS, 16), select_def(s, ref), taken, in_register(left_out));
+    Reg taken = select_use(s, if_true);
+    select_result(s, ref, vector_blend(s, (Shape){XMM_BYTES, 2}, mask, taken, select_use(s, if_false), false));
     return true;
 }
 
@@ -135,12 +135,16 @@ static void select_conversion(Selector *s, Ref ref) {
     }
 }
 
-bool x86_select_float(Selector *s, Ref ref) {
+u32 x86_rounding_mode(Rounding rounding) {
     static const u8 rounding_modes[] = {
         [ROUND_FLOOR] = ROUND_QUIETLY | 1, [ROUND_CEIL] = ROUND_QUIETLY | 2,
         [ROUND_TRUNC] = ROUND_QUIETLY | 3, [ROUND_EVEN] = ROUND_QUIETLY,
         [ROUND_RINT] = ROUND_AS_SET,       [ROUND_NEARBYINT] = ROUND_QUIETLY | ROUND_AS_SET,
     };
+    return rounding_modes[rounding];
+}
+
+bool x86_select_float(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     switch (inst->op) {
     case OP_FADD: select_binary(s, ref, X86_ADDSS, inst->args[0], inst->args[1]); break;
@@ -149,7 +153,7 @@ bool x86_select_float(Selector *s, Ref ref) {
     case OP_FDIV: select_binary(s, ref, X86_DIVSS, inst->args[0], inst->args[1]); break;
     case OP_FMA: select_fma(s, ref); break;
     case OP_SQRT: select_unary(s, ref, for_type(X86_SQRTSS, inst->type, 0)); break;
-    case OP_ROUND: select_unary(s, ref, for_type(X86_ROUNDSS, inst->type, rounding_modes[inst->rounding])); break;
+    case OP_ROUND: select_unary(s, ref, for_type(X86_ROUNDSS, inst->type, x86_rounding_mode(inst->rounding))); break;
     case OP_FNEG: masked(s, X86_XORPS, select_def(s, ref), inst->args[0], false); break;
     case OP_FABS: masked(s, X86_ANDPS, select_def(s, ref), inst->args[0], true); break;
     case OP_COPYSIGN: select_copysign(s, ref); break;

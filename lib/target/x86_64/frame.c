@@ -33,6 +33,7 @@ void x86_lay_out_frame(Emitter *e) {
     frame->size = fits_red_zone ? 0 : (u32)below;
     frame->incoming_offset = machine->needs_frame_pointer ? 2 * WORD : pushed + (i32)frame->size;
     frame->locals_offset = frame->incoming_offset - pushed - below + outgoing;
+    if (memchr(machine->classes.items, CLASS_YMM, machine->classes.count)) frame->notes |= USES_YMM;
     frame->is_empty = pushed == WORD && !frame->size;
     frame->can_start_late = !machine->needs_frame_pointer && frame->size < PROBE_INTERVAL;
     frame->has_long_epilogue = count_ones(pushed_units(e)) >= LONG_EPILOGUE_POPS;

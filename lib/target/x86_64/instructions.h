@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mir/mir.h"
+#include "target/x86_64/vector_instructions.h"
 
 /* clang-format off */
 enum {
@@ -27,12 +28,14 @@ typedef enum Form {
     FORM_O,     /* one register, in the opcode */
     FORM_M,
     FORM_RM,
+    FORM_TEST, /* the same, but listed the other way round */
     FORM_RVM,
     FORM_RMV,
     FORM_FUSED, /* R, which is tied to the second operand, then V and M */
     FORM_VM,
     FORM_MR,    /* the result is in r/m */
     FORM_STORE, /* a register, then the address, which is written */
+    FORM_MVR,   /* the same with V */
 } Form;
 
 /* What a register field names. */
@@ -55,6 +58,10 @@ enum {
     INDIRECT = 1 << 13,
     BY_CL = 1 << 14,
     IMM64 = 1 << 15,
+    IS4 = 1 << 16, /* a fourth register, in the immediate */
+    MEMORY_ONLY = 1 << 17,
+    REGISTER_ONLY = 1 << 18,
+    ONLY_256 = 1 << 19,
 
     INT = BY_SIZE | SUFFIXED,
     INTB = INT | BYTE_TOO,
@@ -95,8 +102,8 @@ enum {
     X(MOVSX8,     "movsb",     RM,    0,    1, 0xbe, 0, SIZED, W8,    INT | KEEPS_FLAGS) \
     X(MOVSX16,    "movsw",     RM,    0,    1, 0xbf, 0, SIZED, W16,   INT | KEEPS_FLAGS) \
     X(MOVSX32,    "movsl",     RM,    0,    0, 0x63, 0, SIZED, W32,   INT | KEEPS_FLAGS) \
-    X(LEA,        "lea",       RM,    0,    0, 0x8d, 0, SIZED, SIZED, INT | KEEPS_FLAGS) \
-    X(MOVBE,      "movbe",     RM,    0,    2, 0xf0, 0, SIZED, SIZED, INT) \
+    X(LEA,        "lea",       RM,    0,    0, 0x8d, 0, SIZED, SIZED, INT | KEEPS_FLAGS | MEMORY_ONLY) \
+    X(MOVBE,      "movbe",     RM,    0,    2, 0xf0, 0, SIZED, SIZED, INT | MEMORY_ONLY) \
     X(STORE_BE,   "movbe",     STORE, 0,    2, 0xf1, 0, SIZED, SIZED, INT) \
     X86_ARITHMETIC(X, ADD, "add", 0) \
     X86_ARITHMETIC(X, OR,  "or",  1) \
@@ -105,9 +112,9 @@ enum {
     X86_ARITHMETIC(X, XOR, "xor", 6) \
     X(CMP,        "cmp",       RM,    0,    0, 0x3b, 0, SIZED, SIZED, INTB) \
     X(CMP_IMM,    "cmp",       M,     0,    0, 0x81, 7, SIZED, SIZED, INTB | IMM | IMM_SHORT) \
-    X(TEST,       "test",      RM,    0,    0, 0x85, 0, SIZED, SIZED, INTB) \
+    X(TEST,       "test",      TEST,  0,    0, 0x85, 0, SIZED, SIZED, INTB) \
     X(TEST_IMM,   "test",      M,     0,    0, 0xf7, 0, SIZED, SIZED, INTB | IMM) \
-    X(BT,         "bt",        MR,    0,    1, 0xa3, 0, SIZED, SIZED, INT) \
+    X(BT,         "bt",        MR,    0,    1, 0xa3, 0, SIZED, SIZED, INT | REGISTER_ONLY) \
     X(BT_IMM,     "bt",        M,     0,    1, 0xba, 4, SIZED, SIZED, INT | IMM8) \
     X(INC,        "inc",       M,     0,    0, 0xff, 0, SIZED, SIZED, ALU) \
     X(DEC,        "dec",       M,     0,    0, 0xff, 1, SIZED, SIZED, ALU) \
@@ -145,10 +152,10 @@ enum {
     X(XADD,       "xadd",      STORE, 0,    1, 0xc1, 0, SIZED, SIZED, INTB | LOCKED) \
     X(CMPXCHG,    "cmpxchg",   STORE, 0,    1, 0xb1, 0, SIZED, SIZED, INTB | LOCKED) \
     X(MFENCE,     "mfence",    BARE2, 0,    1, 0xae, 0xf0, SIZED, SIZED, 0) \
-    X(PREFETCHNTA, "prefetchnta", M,  0,    1, 0x18, 0, SIZED, SIZED, 0) \
-    X(PREFETCHT2, "prefetcht2", M,    0,    1, 0x18, 3, SIZED, SIZED, 0) \
-    X(PREFETCHT1, "prefetcht1", M,    0,    1, 0x18, 2, SIZED, SIZED, 0) \
-    X(PREFETCHT0, "prefetcht0", M,    0,    1, 0x18, 1, SIZED, SIZED, 0) \
+    X(PREFETCHNTA, "prefetchnta", M,  0,    1, 0x18, 0, SIZED, SIZED, MEMORY_ONLY) \
+    X(PREFETCHT2, "prefetcht2", M,    0,    1, 0x18, 3, SIZED, SIZED, MEMORY_ONLY) \
+    X(PREFETCHT1, "prefetcht1", M,    0,    1, 0x18, 2, SIZED, SIZED, MEMORY_ONLY) \
+    X(PREFETCHT0, "prefetcht0", M,    0,    1, 0x18, 1, SIZED, SIZED, MEMORY_ONLY) \
     X(REP_MOVSB,  "rep movsb", BARE,  0xf3, 0, 0xa4, 0, SIZED, SIZED, 0) \
     X(PUSH,       "pushq",     O,     0,    0, 0x50, 0, W64,   W64,   0) \
     X(POP,        "popq",      O,     0,    0, 0x58, 0, W64,   W64,   0) \
@@ -158,8 +165,8 @@ enum {
     X(INT3,       "int3",      BARE,  0,    0, 0xcc, 0, SIZED, SIZED, 0) \
     X(UD2,        "ud2",       BARE,  0,    1, 0x0b, 0, SIZED, SIZED, 0) \
     \
-    X(MOVSS,      "movss",     RM,    0xf3, 1, 0x10, 0, XMM,   XMM,   SSE | KEEPS_FLAGS) \
-    X(MOVSD,      "movsd",     RM,    0xf2, 1, 0x10, 0, XMM,   XMM,   SSE | KEEPS_FLAGS) \
+    X(MOVSS,      "movss",     RM,    0xf3, 1, 0x10, 0, XMM,   XMM,   SSE | KEEPS_FLAGS | MEMORY_ONLY) \
+    X(MOVSD,      "movsd",     RM,    0xf2, 1, 0x10, 0, XMM,   XMM,   SSE | KEEPS_FLAGS | MEMORY_ONLY) \
     X(MOVUPS,     "movups",    RM,    0,    1, 0x10, 0, VECTOR, VECTOR, SSE | KEEPS_FLAGS) \
     X(MOVAPS,     "movaps",    RM,    0,    1, 0x28, 0, VECTOR, VECTOR, SSE | KEEPS_FLAGS) \
     X(STORE_SS,   "movss",     STORE, 0xf3, 1, 0x11, 0, XMM,   XMM,   SSE | KEEPS_FLAGS) \
@@ -170,7 +177,7 @@ enum {
     X(MOVD_OUT,   "movd",      MR,    0x66, 1, 0x7e, 0, XMM,   W32,   SSE) \
     X(MOVQ_OUT,   "movq",      MR,    0x66, 1, 0x7e, 0, XMM,   W64,   SSE | WIDE) \
     X(PINSRW,     "pinsrw",    RVM,   0x66, 1, 0xc4, 0, XMM,   W32,   SSE | IMM8) \
-    X(PEXTRW,     "pextrw",    RM,    0x66, 1, 0xc5, 0, W32,   XMM,   SSE | IMM8) \
+    X(PEXTRW,     "pextrw",    RM,    0x66, 1, 0xc5, 0, W32,   XMM,   SSE | IMM8 | REGISTER_ONLY) \
     X86_SCALAR(X, ADD,  "add",  0x58, 0) \
     X86_SCALAR(X, MUL,  "mul",  0x59, 0) \
     X86_SCALAR(X, SUB,  "sub",  0x5c, 0) \
@@ -197,24 +204,25 @@ enum {
     X(ORPS,       "orps",      RVM,   0,    1, 0x56, 0, VECTOR, VECTOR, SSE) \
     X(XORPS,      "xorps",     RVM,   0,    1, 0x57, 0, VECTOR, VECTOR, SSE) \
     \
-    X(FLD32,      "flds",      M,     0,    0, 0xd9, 0, SIZED, SIZED, 0) \
-    X(FLD64,      "fldl",      M,     0,    0, 0xdd, 0, SIZED, SIZED, 0) \
-    X(FLD80,      "fldt",      M,     0,    0, 0xdb, 5, SIZED, SIZED, 0) \
-    X(FSTP32,     "fstps",     M,     0,    0, 0xd9, 3, SIZED, SIZED, 0) \
-    X(FSTP64,     "fstpl",     M,     0,    0, 0xdd, 3, SIZED, SIZED, 0) \
-    X(FSTP80,     "fstpt",     M,     0,    0, 0xdb, 7, SIZED, SIZED, 0) \
-    X(FILD32,     "fildl",     M,     0,    0, 0xdb, 0, SIZED, SIZED, 0) \
-    X(FILD64,     "fildll",    M,     0,    0, 0xdf, 5, SIZED, SIZED, 0) \
-    X(FISTP64,    "fistpll",   M,     0,    0, 0xdf, 7, SIZED, SIZED, 0) \
-    X(FLDCW,      "fldcw",     M,     0,    0, 0xd9, 5, SIZED, SIZED, 0) \
-    X(FNSTCW,     "fnstcw",    M,     0,    0, 0xd9, 7, SIZED, SIZED, 0) \
+    X(FLD32,      "flds",      M,     0,    0, 0xd9, 0, SIZED, SIZED, MEMORY_ONLY) \
+    X(FLD64,      "fldl",      M,     0,    0, 0xdd, 0, SIZED, SIZED, MEMORY_ONLY) \
+    X(FLD80,      "fldt",      M,     0,    0, 0xdb, 5, SIZED, SIZED, MEMORY_ONLY) \
+    X(FSTP32,     "fstps",     M,     0,    0, 0xd9, 3, SIZED, SIZED, MEMORY_ONLY) \
+    X(FSTP64,     "fstpl",     M,     0,    0, 0xdd, 3, SIZED, SIZED, MEMORY_ONLY) \
+    X(FSTP80,     "fstpt",     M,     0,    0, 0xdb, 7, SIZED, SIZED, MEMORY_ONLY) \
+    X(FILD32,     "fildl",     M,     0,    0, 0xdb, 0, SIZED, SIZED, MEMORY_ONLY) \
+    X(FILD64,     "fildll",    M,     0,    0, 0xdf, 5, SIZED, SIZED, MEMORY_ONLY) \
+    X(FISTP64,    "fistpll",   M,     0,    0, 0xdf, 7, SIZED, SIZED, MEMORY_ONLY) \
+    X(FLDCW,      "fldcw",     M,     0,    0, 0xd9, 5, SIZED, SIZED, MEMORY_ONLY) \
+    X(FNSTCW,     "fnstcw",    M,     0,    0, 0xd9, 7, SIZED, SIZED, MEMORY_ONLY) \
     X(FADDP,      "faddp %st, %st(1)",   BARE2, 0, 0, 0xde, 0xc1, SIZED, SIZED, 0) \
     X(FSUBP,      "fsubrp %st, %st(1)",  BARE2, 0, 0, 0xde, 0xe9, SIZED, SIZED, 0) /* AT&T exchanges two names */ \
     X(FMULP,      "fmulp %st, %st(1)",   BARE2, 0, 0, 0xde, 0xc9, SIZED, SIZED, 0) \
     X(FDIVP,      "fdivrp %st, %st(1)",  BARE2, 0, 0, 0xde, 0xf9, SIZED, SIZED, 0) \
     X(FSQRT,      "fsqrt",               BARE2, 0, 0, 0xd9, 0xfa, SIZED, SIZED, 0) \
     X(FUCOMIP,    "fucompi %st(1), %st", BARE2, 0, 0, 0xdf, 0xe9, SIZED, SIZED, 0) \
-    X(FPOP,       "fstp %st(0)",         BARE2, 0, 0, 0xdd, 0xd8, SIZED, SIZED, KEEPS_FLAGS)
+    X(FPOP,       "fstp %st(0)",         BARE2, 0, 0, 0xdd, 0xd8, SIZED, SIZED, KEEPS_FLAGS) \
+    X86_VECTOR_INSTRUCTIONS(X)
 /* clang-format on */
 
 enum {
@@ -227,9 +235,10 @@ enum {
     X86_FIRST_PSEUDO,
     X86_CONSTANT = X86_FIRST_PSEUDO, /* result; immediate */
     X86_ZERO_VECTOR,                 /* result */
-    X86_TEST_RESULT,                 /* a value; only the zero and sign flags are wanted */
-    X86_DIVIDE,                      /* divisor, then RAX and RDX; the variant says if it is signed */
-    X86_CMOV_VECTOR,                 /* as CMOV, by a branch */
+    X86_ONES_VECTOR,
+    X86_TEST_RESULT, /* a value; only the zero and sign flags are wanted */
+    X86_DIVIDE,      /* divisor, then RAX and RDX; the variant says if it is signed */
+    X86_CMOV_VECTOR, /* as CMOV, by a branch */
     X86_BRANCH,
     X86_TABLE_JUMP, /* index, and two temporaries */
     X86_CALL,       /* of the anchor; a jump with MI_TAIL_CALL */

@@ -16,6 +16,7 @@ static Action conversion_action(Cpu cpu, Op op, Type from, Type to) {
 }
 
 Action x86_action(Cpu cpu, const Function *fn, const Inst *inst) {
+    if (ir_involves_vectors(fn, inst)) return x86_vector_action(cpu, fn, inst);
     Type type = inst->type;
     Type operand = op_infos[inst->op].operands ? ir_type(fn, inst->args[0]) : TYPE_NONE;
     u32 bits = ir_info(fn, operand)->bits;

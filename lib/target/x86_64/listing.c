@@ -73,9 +73,9 @@ static void list_name(Buffer *text, const X86Inst *inst, bool has_vex) {
 
 void x86_list(const Emitter *e, const X86Inst *inst, bool has_vex) {
     /* The fields of each Form, sources first. */
-    static const char orders[][4] = {[FORM_O] = "m",     [FORM_M] = "m",      [FORM_RM] = "mr",
-                                     [FORM_RVM] = "mvr", [FORM_RMV] = "vmr",  [FORM_VM] = "mv",
-                                     [FORM_MR] = "rm",   [FORM_STORE] = "rm", [FORM_FUSED] = "mvr"};
+    static const char orders[][4] = {[FORM_O] = "m",       [FORM_M] = "m",     [FORM_RM] = "mr",  [FORM_RVM] = "mvr",
+                                     [FORM_RMV] = "vmr",   [FORM_VM] = "mv",   [FORM_MR] = "rm",  [FORM_STORE] = "rm",
+                                     [FORM_FUSED] = "mvr", [FORM_TEST] = "rm", [FORM_MVR] = "rvm"};
     const X86Row *row = &x86_rows[inst->op];
     X86Fields fields = x86_fields[row->form];
     Buffer *text = e->text;
@@ -83,6 +83,11 @@ void x86_list(const Emitter *e, const X86Inst *inst, bool has_vex) {
     const char *separator = row->traits & INDIRECT ? "\t*" : row->traits & BY_CL ? "\t%cl, " : "\t";
     if (row->traits & (IMM | IMM8 | IMM64)) {
         buffer_printf(text, "\t$%" PRId64, inst->immediate);
+        separator = ", ";
+    }
+    if (row->traits & IS4) {
+        buffer_byte(text, '\t');
+        list_register(text, inst->units[3], row->reg_width, inst->size);
         separator = ", ";
     }
     for (const char *field = orders[row->form]; *field; field++) {

@@ -42,6 +42,7 @@ void x86_store(Selector *s, Ref value, Rm address) {
         x86_emit_m(s, x86(X86_FSTP80, 0), address);
         return;
     }
+    if (x86_store_first_lane(s, value, address)) return;
     bool is_integer = x86_is_integer(s, inst->type);
     if (is_integer && inst->op == OP_BSWAP && select_has_one_use(s, value) && cpu_has(s->cpu, HAS_MOVBE)) {
         EMIT_RM(s, x86(X86_STORE_BE, size), address, use(select_use(s, inst->args[0])));

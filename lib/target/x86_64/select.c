@@ -48,6 +48,10 @@ void x86_materialize(Selector *s, Ref ref, Reg reg) {
                    anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
     } else if (inst->op == OP_CONST && (x86_is_integer(s, inst->type) || !inst_const_bits(inst))) {
         make_bits(s, inst->type, inst_const_bits(inst), reg);
+    } else if (inst->op == OP_CONST && ir_const_value(s->fn, ref) == -1 &&
+               ir_info(s->fn, inst->type)->kind == KIND_VECTOR &&
+               (x86_class_of(s, inst->type) == CLASS_XMM || cpu_has(s->cpu, HAS_AVX2))) {
+        repeatable(s, x86(X86_ONES_VECTOR, x86_size_of(s, inst->type)), reg, (Rm){0});
     } else {
         u32 size = MAX((u32)ir_info(s->fn, inst->type)->size.fixed, 4U);
         MInst load = x86(size == 4 ? X86_MOVSS : size == 8 ? X86_MOVSD : X86_MOVAPS, size);
@@ -151,8 +155,8 @@ void x86_select(Selector *s, Ref ref) {
     case OP_TRAP: select_emit(s, x86(X86_UD2, 0), NULL, 0); break;
     case OP_DEBUG_TRAP: select_emit(s, x86(X86_INT3, 0), NULL, 0); break;
     default:
-        if (!x86_select_memory(s, ref) && !x86_select_integer(s, ref) && !x87_select(s, ref) &&
-            !x86_select_float(s, ref))
+        if (!x86_select_memory(s, ref) && !x86_select_vector(s, ref) && !x86_select_integer(s, ref) &&
+            !x87_select(s, ref) && !x86_select_float(s, ref))
             job_refuse(s->job, inst);
     }
 }

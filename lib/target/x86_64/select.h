@@ -81,8 +81,15 @@ void x86_select_choice(Selector *s, Ref ref);
 
 /* float.c */
 Reg x86_zero_vector(Selector *s);
+/* The immediates of CMPSS, or -1 where the CPU has none, and of ROUNDSS. */
+i32 x86_mask_predicate(Cpu cpu, Predicate predicate);
+u32 x86_rounding_mode(Rounding rounding);
 bool x86_select_float_choice(Selector *s, Ref ref);
 bool x86_select_float(Selector *s, Ref ref);
+
+/* vector.c and lanes.c */
+bool x86_select_vector(Selector *s, Ref ref);
+bool x86_store_first_lane(Selector *s, Ref value, Rm address);
 
 /* x87.c */
 void x87_push(Selector *s, Ref ref);

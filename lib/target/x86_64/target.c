@@ -65,6 +65,8 @@ const Target x86_64_target = {
             .result_registers = 3,
             .inline_copy_bytes = 128,
             .widest_copy = TYPE_F128,
+            .vector_sizes = x86_vector_sizes,
+            .widest_passed_vector = x86_widest_passed_vector,
             .packs_vector_arguments = true,
         },
     .costs = &x86_64_costs,
