@@ -137,8 +137,9 @@ static void find_escapes(Aliasing *aliasing) {
     for (Ref ref = 1; ref < count; ref++) {
         const Inst *inst = ir_inst(fn, ref);
         Op op = inst->op;
-        if (!inst->block || op == OP_LOAD || op == OP_ICMP || (op >= OP_MEMCPY && op <= OP_MEMSET) ||
-            op == OP_MASKED_LOAD || op == OP_PREFETCH || (op == OP_PTRADD && inst->type == TYPE_PTR))
+        if (!inst->block || (op >= OP_ADD && op <= OP_FCMP) || op == OP_LOAD || op == OP_JUMP || op == OP_BRANCH ||
+            (op >= OP_MEMCPY && op <= OP_MEMSET) || op == OP_MASKED_LOAD || op == OP_PREFETCH ||
+            (op == OP_PTRADD && inst->type == TYPE_PTR))
             continue;
         Refs operands = ir_operands(fn, inst);
         for (u32 i = 0; i < operands.count; i++) {
@@ -257,23 +258,42 @@ static bool ends_before(const Location *a, const Location *b) {
     return a->size != UNKNOWN_SIZE && (i64)((u64)b->offset - (u64)a->offset) >= a->size;
 }
 
+/* Whether it is worth a walk over the function to see through a choice between pointers. */
+static bool may_have_private_objects(const Function *fn) {
+    enum { MAX_PARAMETERS_SEARCHED = 16 };
+    u32 count = ir_signature(fn->module, fn->signature)->count;
+    for (u32 i = 0; i < count; i++)
+        if (i == MAX_PARAMETERS_SEARCHED || is_local(fn, ir_param(i))) return true;
+    return fn->slots.count;
+}
+
+static bool pointers_may_meet(Aliasing *aliasing, Ref a, Ref b) {
+    const Function *fn = aliasing->fn;
+    a = without_adds(fn, a), b = without_adds(fn, b);
+    if (a == b || !a || !b) return true;
+    if (is_choice(ir_op(fn, a)) || is_choice(ir_op(fn, b))) {
+        if (!aliasing->count && !variable_at(fn, a) && !variable_at(fn, b) && !is_local(fn, a) && !is_local(fn, b) &&
+            !may_have_private_objects(fn))
+            return true;
+        a = alias_object(aliasing, a), b = alias_object(aliasing, b);
+    }
+    return !objects_differ(aliasing, a, b);
+}
+
 bool may_alias(Aliasing *aliasing, const Location *a, const Location *b) {
     if (locations_share_base(a, b)) return !ends_before(a, b) && !ends_before(b, a);
     if (!tags_may_alias(aliasing->fn->module, a->tag, b->tag)) return false;
-    Ref object = alias_object(aliasing, a->base);
-    return !objects_differ(aliasing, object, alias_object(aliasing, b->base));
-}
-
-static bool reaches(Aliasing *aliasing, Ref pointer, Ref object) {
-    return !objects_differ(aliasing, alias_object(aliasing, pointer), object);
+    return pointers_may_meet(aliasing, a->base, b->base);
 }
 
 /* For a call, or an instruction that orders memory or whose extent is not known. */
-static bool may_touch(Aliasing *aliasing, Ref ref, Ref object, bool only_writes) {
+static bool may_touch(Aliasing *aliasing, Ref ref, Ref pointer, bool only_writes) {
     const Function *fn = aliasing->fn;
     bool is_call = ir_op(fn, ref) == OP_CALL;
     u32 flags = is_call ? ir_call_flags(fn, ref) : 0;
     if (flags & FN_RETURNS_TWICE || ir_op(fn, ref) == OP_STACK_RESTORE) return true;
+    Ref object = without_adds(fn, pointer);
+    if (is_choice(ir_op(fn, object)) && may_have_private_objects(fn)) object = alias_object(aliasing, object);
     if (!(flags & FN_ARGUMENT_MEMORY) && !alias_is_private(aliasing, object)) return true;
     Refs operands = ir_operands(fn, ir_inst(fn, ref));
     for (u32 i = is_call; i < operands.count; i++) {
@@ -281,7 +301,7 @@ static bool may_touch(Aliasing *aliasing, Ref ref, Ref object, bool only_writes)
         if (info->lane_kind == KIND_INT || info->lane_kind == KIND_FLOAT) continue;
         if (is_call && only_writes && argument_flags(fn, ref, i - 1) & PARAM_READ_ONLY) continue;
         if (info->kind != KIND_POINTER ? !alias_is_private(aliasing, object)
-                                       : reaches(aliasing, operands.items[i], object))
+                                       : pointers_may_meet(aliasing, operands.items[i], pointer))
             return true;
     }
     return false;
@@ -297,8 +317,7 @@ bool may_write(Aliasing *aliasing, Ref ref, const Location *location) {
     if (!(ir_traits(fn, ref) & WRITES)) return false;
     const Symbol *variable = variable_at(fn, location->base);
     if (variable && variable->constant) return false;
-    if (!is_plain_access(ir_inst(fn, ref)))
-        return may_touch(aliasing, ref, alias_object(aliasing, location->base), true);
+    if (!is_plain_access(ir_inst(fn, ref))) return may_touch(aliasing, ref, location->base, true);
     Location written = location_of(fn, ref);
     return may_alias(aliasing, &written, location);
 }
@@ -315,7 +334,7 @@ bool may_read(Aliasing *aliasing, Ref ref, const Location *location) {
     const Function *fn = aliasing->fn;
     const Inst *inst = ir_inst(fn, ref);
     if (!(ir_traits(fn, ref) & READS) && !copies_argument(fn, inst)) return false;
-    if (!is_plain_access(inst)) return may_touch(aliasing, ref, alias_object(aliasing, location->base), false);
+    if (!is_plain_access(inst)) return may_touch(aliasing, ref, location->base, false);
     bool is_copy = inst->op == OP_MEMCPY || inst->op == OP_MEMMOVE;
     Location read = is_copy ? location_copied_by(fn, ref) : location_of(fn, ref);
     return may_alias(aliasing, &read, location);

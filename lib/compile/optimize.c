@@ -4,9 +4,9 @@
 #include "compile/compile.h"
 #include "compile/passes.h"
 #include "ir/clone.h"
-#include "opt/call_graph.h"
+#include "opt/inline_cost.h"
 
-enum { MAX_INLINE_ROUNDS = 3, MAX_LOOP_ROUNDS = 3 };
+enum { MAX_INLINE_ROUNDS = 3, MAX_LOOP_ROUNDS = 3, LARGE_FUNCTION = 300 };
 
 /* Most of what a front end writes is gone after one tidying, and later walks should not have to step over it. */
 static void compact(Job *job) {
@@ -43,6 +43,9 @@ static void inline_calls(Job *job) {
     if (node->is_untidy) tidy(job);
     node->is_untidy = node->summary.is_current = false;
     for (u32 round = 0; round < MAX_INLINE_ROUNDS && run_pass(job, inliner); round++) {
+        /* Later rounds bring in little, and a large function will be tidied once more anyway. */
+        node->is_untidy = true;
+        if (round && job->fn->insts.count > LARGE_FUNCTION) continue;
         tidy(job);
         node->is_untidy = run_pass(job, PASS_THREAD_JUMPS);
         if (node->is_untidy) sweep(job);
@@ -74,15 +77,15 @@ static void optimize_loops(Job *job) {
 }
 
 static void finish(Job *job) {
-    bool has_loops = job_loops(job)->all.count > 1;
-    if (has_loops && run_pass(job, PASS_LOOP_CONSTANTS)) node_of(job)->is_untidy = true;
-    if (node_of(job)->is_untidy) {
-        run_pass(job, PASS_SIMPLIFY);
-        run_pass(job, PASS_THREAD_JUMPS);
-        sweep(job);
+    bool has_loops = summary_of(job, job->fn)->has_loop, is_untidy = node_of(job)->is_untidy;
+    if (has_loops && run_pass(job, PASS_LOOP_CONSTANTS)) is_untidy = true;
+    if (is_untidy) {
+        tidy(job);
+        if (run_pass(job, PASS_THREAD_JUMPS)) sweep(job);
     }
     run_pass(job, PASS_SWITCH_TABLES);
     if (run_pass(job, PASS_IF_CONVERT)) run_pass(job, PASS_CLEAN_CFG);
+    has_loops = has_loops && job_loops(job)->all.count > 1;
     if (has_loops) optimize_loops(job);
     run_pass(job, PASS_DIVISIONS);
     run_pass(job, PASS_PARTIAL_LOADS);

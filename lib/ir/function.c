@@ -134,9 +134,12 @@ static Ref resolve_and_shorten(Function *fn, Ref ref) {
 
 void ir_resolve_forwards(Function *fn) {
     if (!fn->has_forwards) return;
-    vec_each (inst, &fn->insts)
+    const Inst *insts = fn->insts.items, *end = insts + fn->insts.count;
+    for (const Inst *inst = insts; inst < end; inst++) {
+        if (!inst->block) continue;
         ir_each_operand (operand, fn, inst)
-            if (ir_op(fn, *operand) == OP_FORWARD) *operand = resolve_and_shorten(fn, *operand);
+            if (insts[*operand].op == OP_FORWARD) *operand = resolve_and_shorten(fn, *operand);
+    }
     fn->has_forwards = false;
 }
 

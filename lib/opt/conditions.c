@@ -11,7 +11,7 @@ u32 successor_for(const Function *fn, Ref terminator, u64 value) {
 }
 
 static u32 switch_facts(Function *fn, Ref terminator, u32 succ, Comparison *facts) {
-    enum { MAX_CASES_SEARCHED = 256 };
+    enum { MAX_CASES_SEARCHED = 32 };
     Cases cases = ir_cases(fn, ir_inst(fn, terminator));
     if (!succ || cases.count > MAX_CASES_SEARCHED) return 0;
     u64 low = UINT64_MAX, high = 0;
@@ -128,8 +128,12 @@ static u32 newest_fact(Conditions *conditions, Ref value) {
 static void add_fact(Conditions *conditions, Predicate predicate, Ref value, Ref other) {
     Op op = ir_op(conditions->fn, value);
     if (op_has(op, IS_FLOATING) && op != OP_PARAM) return;
-    vec_extend_to(conditions->arena, &conditions->newest, conditions->fn->insts.count);
-    vec_extend_to(conditions->arena, &conditions->facts, 1);
+    if (value >= conditions->newest.count) {
+        vec_extend_to(conditions->arena, &conditions->newest,
+                      conditions->fn->insts.count + conditions->fn->insts.count / 4);
+        vec_reserve(conditions->arena, &conditions->facts, 2 * conditions->fn->blocks.count);
+        vec_extend_to(conditions->arena, &conditions->facts, 1);
+    }
     vec_push(conditions->arena, &conditions->facts,
              (Fact){conditions->block, predicate, other, newest_fact(conditions, value)});
     conditions->newest.items[value] = conditions->facts.count - 1;

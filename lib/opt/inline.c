@@ -7,7 +7,9 @@
 /* In about machine instructions, beyond those of the call itself. */
 enum {
     TRIVIAL_SIZE = 3,
-    ORDINARY_SIZE = 16,
+    ORDINARY_SIZE = 24,
+    ORDINARY_GROWTH = 160, /* over all the calls of one function */
+    CROWDED_SIZE = 16,     /* in a loop with many other calls, where one less changes little */
     HINTED_SIZE = 60,
     HOT_SIZE = 70,
     HOT_HINTED_SIZE = 140,
@@ -15,6 +17,7 @@ enum {
     HOT_ONLY_CALL_SIZE = 2000,
     MAX_CALLER_SIZE = 20000,
 };
+enum { FEW_CALLS = 4 };
 enum { MAX_FRAME_GROWTH = 2048, SMALL_FRAME = 64 }; /* in bytes */
 #define COLD_FREQUENCY 0.02F
 #define HOT_FREQUENCY 1.5F
@@ -31,6 +34,7 @@ typedef struct Inliner {
     u32 size;
     i64 frame_growth;
     Vec(Site) sites;
+    u32 *calls_in; /* by LoopId; counted on demand */
 } Inliner;
 
 /* Deciding. */
@@ -60,30 +64,48 @@ static bool has_noalias_parameter(const Function *fn) {
     return false;
 }
 
-static u32 size_limit(const Inliner *inliner, const Site *site) {
+static u32 calls_in_loop(Inliner *inliner, LoopId loop) {
+    Job *job = inliner->job;
+    const Function *fn = inliner->fn;
+    if (inliner->calls_in) return inliner->calls_in[loop];
+    const Loops *loops = job_loops(job);
+    inliner->calls_in = arena_zeroed(&job->scratch, u32, loops->all.count);
+    for (Ref ref = 1; ref < fn->insts.count; ref++)
+        if (ir_op(fn, ref) == OP_CALL) inliner->calls_in[loops->of_block[ir_inst(fn, ref)->block]]++;
+    return inliner->calls_in[loop];
+}
+
+static u32 size_limit(Inliner *inliner, const Site *site) {
     Job *job = inliner->job;
     u32 flags = ir_call_flags(job->fn, site->call);
-    if (flags & (FN_COLD | FN_NO_RETURN) || inliner->size > MAX_CALLER_SIZE) return 0;
+    Block block = ir_inst(job->fn, site->call)->block;
+    if (flags & FN_COLD || inliner->size > MAX_CALLER_SIZE) return 0;
     if (job->call_graph->inlined > job->call_graph->budget) return 0;
     if (ir_own_symbol(job->fn)->flags & FN_SMALL) return site->is_last ? ONLY_CALL_SIZE : 0;
-    float frequency = job_frequencies(job)->of_block[ir_inst(job->fn, site->call)->block];
+    bool is_straight = !ir_block(job->fn, ENTRY_BLOCK)->succs.count;
+    float frequency = is_straight ? 1 : job_frequencies(job)->of_block[block];
+    LoopId loop = is_straight ? 0 : job_loops(job)->of_block[block];
     bool is_hot = frequency >= HOT_FREQUENCY && job->options->level >= 2;
-    bool in_loop = job_loops(job)->of_block[ir_inst(job->fn, site->call)->block];
     if (site->is_last) return is_hot ? HOT_ONLY_CALL_SIZE : ONLY_CALL_SIZE;
-    if (frequency < COLD_FREQUENCY && !in_loop) return 0;
+    if (frequency < COLD_FREQUENCY && !loop) return 0;
     if (flags & FN_INLINE_HINT) return is_hot ? HOT_HINTED_SIZE : HINTED_SIZE;
-    return is_hot ? HOT_SIZE : ORDINARY_SIZE;
+    u32 calls = job->call_graph->nodes[site->callee->symbol].calls;
+    u32 ordinary = MIN((u32)ORDINARY_SIZE, ORDINARY_GROWTH / MAX(calls, 1U));
+    if (!is_hot) return ordinary;
+    u32 shared = HOT_SIZE * FEW_CALLS / MAX(calls_in_loop(inliner, loop), (u32)FEW_CALLS);
+    return MAX(MAX(shared, ordinary), (u32)CROWDED_SIZE);
 }
 
 static bool is_worthwhile(Inliner *inliner, const Site *site) {
     Job *job = inliner->job;
     const Summary *summary = summary_of(job, site->callee);
-    if (summary->has_dynamic_alloca) return false;
+    if (summary->has_dynamic_alloca || ir_call_flags(job->fn, site->call) & FN_NO_RETURN) return false;
     if (summary->frame_bytes > SMALL_FRAME && inliner->frame_growth + summary->frame_bytes > MAX_FRAME_GROWTH)
         return false;
     /* What noalias promises is lost in the caller, and a loop gains more from that than from a call saved. */
     if (summary->has_loop && has_noalias_parameter(site->callee)) return false;
     u32 limit = TRIVIAL_SIZE + ir_inst(job->fn, site->call)->list.count;
+    if (summary->size > MAX_SHRINKAGE * HOT_HINTED_SIZE && !site->is_last) return false;
     if (summary->size > limit) limit += size_limit(inliner, site);
     return inlined_size(job, site->call, site->callee, limit) <= limit && job_may_rewrite(job);
 }

@@ -87,7 +87,6 @@ static Ref known_argument(const Function *caller, Ref argument, Function *callee
 }
 
 u32 inlined_size(Job *job, Ref call, Function *callee, u32 limit) {
-    enum { MAX_SHRINKAGE = 8 };
     u32 size = summary_of(job, callee)->size, count = ir_signature(job->module, callee->signature)->count;
     bool knows_any = false;
     if (size <= limit || size > MAX_SHRINKAGE * limit) return size;

@@ -28,7 +28,7 @@ void known_memory_pass(KnownMemory *memory, Ref successor) {
     MemoryEvent *event = &memory->events.items[memory->next++];
     if (successor) event->inst = successor;
     Op op = ir_op(memory->job->fn, event->inst);
-    if (op == OP_LOAD || op == OP_STORE) event->location = location_of(memory->job->fn, event->inst);
+    if (op == OP_STORE) event->location = location_of(memory->job->fn, event->inst);
 }
 
 typedef struct Search {
@@ -188,7 +188,7 @@ Ref known_memory_value(KnownMemory *memory, Builder *b, bool may_add_load) {
     Function *fn = memory->job->fn;
     MemoryEvent *events = memory->events.items;
     Ref load = events[memory->next].inst;
-    Location location = events[memory->next].location = location_of(fn, load);
+    Location location = events[memory->next].location;
     Search search = {memory, fn, load, ir_type(fn, load), location, .budget = SEARCH_BUDGET};
     search.base_block = ir_inst(fn, location.base)->block;
     search.index_block = ir_inst(fn, location.index)->block;

@@ -41,8 +41,14 @@ static inline void known_memory_enter(KnownMemory *memory, Block block) { memory
 static inline bool known_memory_is_next(const KnownMemory *memory, Ref ref) {
     return memory->events.items[memory->next].inst == ref;
 }
+/* Returns the location of the load that is the next event. */
+static inline const Location *known_memory_locate(KnownMemory *memory) {
+    MemoryEvent *event = &memory->events.items[memory->next];
+    event->location = location_of(memory->job->fn, event->inst);
+    return &event->location;
+}
 /* Steps over the next event. Its instruction has become `successor`, or has stayed if that is 0. */
 void known_memory_pass(KnownMemory *memory, Ref successor);
-/* The value of the load that is the next event, or 0. With `may_add_load`, one predecessor in which it is not known
+/* The value of the load that was just located, or 0. With `may_add_load`, one predecessor in which it is not known
  * may get a load of its own. */
 Ref known_memory_value(KnownMemory *memory, Builder *b, bool may_add_load);

@@ -20,7 +20,7 @@ typedef struct Simplifier {
     Index values; /* the pure instructions so far */
     Conditions conditions;
     KnownMemory memory;
-    bool may_add_loads;
+    bool may_add_loads, cut_edges;
     Changed changed;
 } Simplifier;
 
@@ -31,7 +31,8 @@ static bool agree(Simplifier *s, Changed change) {
 }
 
 static void cover_new_values(Simplifier *s) {
-    vec_extend_to(&s->job->scratch, &s->uses, s->fn->insts.count);
+    if (s->uses.count >= s->fn->insts.count) return;
+    vec_extend_to(&s->job->scratch, &s->uses, s->fn->insts.count + s->fn->insts.count / 8 + 8);
     s->b.uses = s->uses.items;
     s->b.counted = s->uses.count;
 }
@@ -193,17 +194,17 @@ static void visit_phi(Simplifier *s, Ref phi) {
 
 /* An address that nothing else uses can have been written only through a wider access, as to a slot. */
 static bool may_be_known(const Simplifier *s, Ref pointer, const Location *location) {
-    return pointer >= s->uses.count || s->uses.items[pointer] != 1 || ir_op(s->fn, location->base) == OP_SLOT;
+    return pointer >= s->uses.count || s->uses.items[pointer] > 1 || ir_op(s->fn, location->base) == OP_SLOT;
 }
 
 static void visit_load(Simplifier *s, Ref load) {
     Function *fn = s->fn;
-    Location location = location_of(fn, load);
+    const Location *location = known_memory_locate(&s->memory);
     Ref previous = ir_inst(fn, load)->previous;
     if (ir_op(fn, previous) == OP_PHI) previous = 0; /* more phis may come */
-    Ref value = constant_load(&s->b, &location, ir_type(fn, load));
+    Ref value = constant_load(&s->b, location, ir_type(fn, load));
     if (value && !job_may_rewrite(s->job)) value = 0;
-    if (!value && may_be_known(s, ir_arg(fn, load, 0), &location))
+    if (!value && may_be_known(s, ir_arg(fn, load, 0), location))
         value = known_memory_value(&s->memory, &s->b, s->may_add_loads);
     known_memory_pass(&s->memory, 0);
     if (!value) return;
@@ -213,6 +214,7 @@ static void visit_load(Simplifier *s, Ref load) {
 
 static void end_block_after(Simplifier *s, Ref call) {
     Function *fn = s->fn;
+    s->cut_edges = true;
     ir_remove_terminator(fn, s->block);
     for (Ref rest; (rest = ir_inst(fn, call)->next);) {
         if (ir_type(fn, rest) == TYPE_VOID)
@@ -258,8 +260,9 @@ static void visit_choice(Simplifier *s, Ref ref) {
     Ref condition = ir_arg(fn, ref, 0);
     Op op = ir_op(fn, condition);
     if (op == OP_CONST || op == OP_UNDEF || op == OP_POISON) {
-        if (agree(s, CHANGED_CFG))
-            ir_keep_only_edge(fn, s->block, successor_for(fn, ref, ir_const_bits(fn, condition)));
+        if (!agree(s, CHANGED_CFG)) return;
+        ir_keep_only_edge(fn, s->block, successor_for(fn, ref, ir_const_bits(fn, condition)));
+        s->cut_edges = true;
     } else if (ir_op(fn, ref) == OP_BRANCH && op == OP_XOR && ir_is_const_bits(fn, ir_arg(fn, condition, 1), 1) &&
                agree(s, CHANGED_CFG)) {
         ir_set_arg(fn, ref, 0, ir_arg(fn, condition, 0));
@@ -297,12 +300,20 @@ static bool has_way_in(const Simplifier *s, Block block) {
     return block == ENTRY_BLOCK;
 }
 
+/* The walk has resolved every other operand. */
+static void resolve_phis(Function *fn) {
+    if (!fn->has_forwards) return;
+    ir_each_block (block, fn)
+        ir_each_phi (phi, fn, block)
+            ir_each_operand (operand, fn, ir_inst(fn, phi)) *operand = ir_resolve(fn, *operand);
+    fn->has_forwards = false;
+}
+
 static Changed simplify(Job *job, bool may_add_loads) {
     Function *fn = job->fn;
     const Dominators *tree = job_dominators(job);
     Simplifier s = {job, fn, tree, .b = {.fn = fn, .fold = fold_inst}, .may_add_loads = may_add_loads};
     s.conditions = (Conditions){.fn = fn, .arena = &job->scratch, .tree = tree};
-    vec_reserve(&job->scratch, &s.uses, fn->insts.count + fn->insts.count / 4 + 16);
     cover_new_values(&s);
     s.memory = known_memory_make(job, s.uses.items);
     index_reserve(&job->scratch, &s.values, fn->insts.count / 4);
@@ -312,14 +323,15 @@ static Changed simplify(Job *job, bool may_add_loads) {
         preorder[tree->nodes[tree->order.items[i]].enter] = tree->order.items[i];
     for (u32 at = 1; at <= tree->order.count;) {
         s.block = preorder[at];
-        if (s.changed == CHANGED_CFG && !has_way_in(&s, s.block)) {
+        if (s.cut_edges && !has_way_in(&s, s.block)) {
             for (; at < tree->nodes[s.block].leave; at++) ir_remove_block(fn, preorder[at]);
         } else {
             visit_block(&s);
             at++;
         }
     }
-    if (s.changed == CHANGED_CFG) ir_remove_unreachable_blocks(fn, &job->scratch);
+    if (s.cut_edges) ir_remove_unreachable_blocks(fn, &job->scratch);
+    resolve_phis(fn);
     return s.changed;
 }
 
