@@ -18,6 +18,8 @@ test_programs = [
   'rebuild',
   'x86_64_encoding',
   'rules',
+  'text',
+  'text_errors',
 ]
 
 check = dependency('check', required: false, allow_fallback: false)

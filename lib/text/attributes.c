@@ -215,7 +215,10 @@ void read_attribute_group(Reader *r) {
 void apply_attributes(Reader *r, Symbol *function, const Attributes *attributes) {
     function->flags |= attributes->flags;
     function->align_log2 = MAX(function->align_log2, attributes->align_log2);
-    if (function->defined && !function->cpu) function->cpu = ir_intern_cpu(r->module, attributes->cpu);
+    CpuName cpu = r->module->cpus.items[function->cpu];
+    if (attributes->cpu.cpu.length) cpu.cpu = attributes->cpu.cpu;
+    if (attributes->cpu.features.length) cpu.features = attributes->cpu.features;
+    if (function->defined) function->cpu = ir_intern_cpu(r->module, cpu);
 }
 
 void finish_attributes(Reader *r) {

@@ -93,12 +93,16 @@ static Ref build_outputs(Reader *r, const Operands *operands, const Call *call) 
 
 Ref build_empty_asm(Reader *r, Str constraints, const Call *call) {
     Operands operands = {0};
+    Ref last = ir_terminator(&r->work, r->b.block);
     for (size_t start = 0, end; start < constraints.length; start = end + 1) {
         for (end = start; end < constraints.length && constraints.data[end] != ',';) end++;
         if (end > start) apply_constraint(r, &operands, (Str){constraints.data + start, end - start}, call);
     }
     if (operands.arguments_used != call->count) reject(r, "the assembly has more operands than constraints");
     Ref result = build_outputs(r, &operands, call);
+    /* Even with no operands, it keeps the loop or the function around it. */
+    if (ir_terminator(&r->work, r->b.block) == last && !operands.touches_memory)
+        hide(r, ir_const(&r->work, TYPE_I32, 0));
     Inst fence = {.op = OP_FENCE, .type = TYPE_VOID, .atomic = {ORDER_SEQ_CST, SCOPE_THREAD, 0}};
     if (operands.touches_memory) ir_insert(&r->b, &fence);
     return result;

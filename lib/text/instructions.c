@@ -107,7 +107,7 @@ static Ref read_binary(Reader *r, Inst inst, bool is_constant) {
     return ir_insert(&r->b, &inst);
 }
 
-static Ref read_compare(Reader *r, Op op) {
+static Inst read_predicate(Reader *r, Op op) {
     Inst inst = {.op = op};
     if (op == OP_ICMP) {
         inst.flags = lex_accept_word(&r->in, "samesign") ? FLAG_SAME_SIGN : 0;
@@ -116,7 +116,7 @@ static Ref read_compare(Reader *r, Op op) {
         inst.flags = (u16)read_flags(r, FAST_MATH_FLAGS);
         inst.predicate = (u8)lex_keyword(&r->in, float_predicates, "a floating-point predicate");
     }
-    return read_binary(r, inst, false);
+    return inst;
 }
 
 Ref widen_to_i64(Reader *r, Ref value) {
@@ -529,7 +529,7 @@ Ref read_instruction(Reader *r) {
     case WORD_MUST_TAIL: return read_marked_call(r, TAIL_REQUIRED);
     case WORD_NO_TAIL: return read_marked_call(r, TAIL_NEVER);
     case OP_ICMP:
-    case OP_FCMP: return read_compare(r, opcode);
+    case OP_FCMP: return read_binary(r, read_predicate(r, opcode), false);
     case OP_SELECT: return read_select(r);
     case OP_PHI: return read_phi(r);
     case OP_EXTRACT: return read_extract(r);
@@ -552,22 +552,37 @@ Ref read_instruction(Reader *r) {
     }
 }
 
+static Ref read_expression_operands(Reader *r, Inst inst) {
+    if (is_cast(inst.op)) return read_cast(r, inst.op, inst.flags);
+    switch (inst.op) {
+    case OP_PTRADD: return read_element_address(r, inst.flags);
+    case OP_SELECT: return read_select(r);
+    case OP_EXTRACT_LANE:
+    case OP_INSERT_LANE: return read_lane_access(r, inst.op);
+    case OP_SHUFFLE: return read_shuffle(r);
+    default: return read_binary(r, inst, true);
+    }
+}
+
+/* Also those that only older releases of LLVM write, such as compares. */
 Ref read_constant_expression(Reader *r) {
     Lexer *in = &r->in;
     const Keyword *row = lex_peek_keyword(in, opcodes);
-    u32 op = row ? row->value : lex_is_at_word(in, "getelementptr") ? OP_PTRADD : OP_NONE;
-    bool is_binary = op >= OP_ADD && op <= OP_ASHR, is_lane_access = op == OP_EXTRACT_LANE || op == OP_INSERT_LANE;
-    if (!is_binary && !is_lane_access && !is_cast(op) && op != OP_PTRADD && op != OP_SHUFFLE) return 0;
+    u32 op = row ? row->value : OP_NONE;
+    if (lex_is_at_word(in, "getelementptr")) op = OP_PTRADD;
+    if (lex_is_at_word(in, "icmp")) op = OP_ICMP;
+    bool compares = op == OP_ICMP || op == OP_FCMP, moves_lanes = op >= OP_EXTRACT_LANE && op <= OP_SHUFFLE;
+    if (!(op >= OP_ADD && op <= OP_ASHR) && !is_cast(op) && op != OP_PTRADD && op != OP_SELECT && !compares &&
+        !moves_lanes)
+        return 0;
     lex_skip_word(in);
-    u32 flags = op == OP_PTRADD ? read_address_flags(r) : read_flags(r, op_allowed_flags(op));
+    Inst inst = compares ? read_predicate(r, op) : (Inst){.op = (u8)op};
+    inst.flags |= op == OP_PTRADD ? read_address_flags(r) : read_flags(r, op_allowed_flags(op));
     lex_expect(in, '(');
     lex_enter(in);
-    Ref value = op == OP_PTRADD  ? read_element_address(r, flags)
-                : is_binary      ? read_binary(r, (Inst){.op = (u8)op, .flags = (u16)flags}, true)
-                : is_cast(op)    ? read_cast(r, op, flags)
-                : is_lane_access ? read_lane_access(r, op)
-                                 : read_shuffle(r);
+    Ref value = read_expression_operands(r, inst);
     lex_leave(in);
     lex_expect(in, ')');
+    r->annotated = 0;
     return value;
 }
