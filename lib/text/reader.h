@@ -246,6 +246,6 @@ Ref build_empty_asm(Reader *r, Str constraints, const Call *call);
 /* intrinsics.c */
 /* Refuses one that is unknown. Null for one that does nothing. */
 const Intrinsic *find_intrinsic(Reader *r, Str name);
-Ref build_intrinsic(Reader *r, const Intrinsic *intrinsic, const Call *call);
+Ref build_intrinsic(Reader *r, const Intrinsic *row, const Call *call);
 /* The struct of two values. */
 Ref build_pair(Reader *r, Ref first, Ref second);
