@@ -89,6 +89,7 @@ static void finish(Job *job) {
     if (has_loops) optimize_loops(job);
     run_pass(job, PASS_DIVISIONS);
     run_pass(job, PASS_PARTIAL_LOADS);
+    run_pass(job, PASS_SQUARE_ROOTS);
     run_pass(job, PASS_DEAD_STORES);
     run_pass(job, PASS_DCE);
     run_pass(job, PASS_SINK);

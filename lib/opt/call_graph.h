@@ -8,6 +8,7 @@ typedef struct Summary {
     i64 frame_bytes;
     bool is_current; /* cleared when the body changes */
     bool can_inline, has_loop, has_dynamic_alloca;
+    bool is_leaf; /* none of its calls returns */
 } Summary;
 
 typedef struct CallNode {

@@ -15,12 +15,12 @@ enum {
     HOT_HINTED_SIZE = 140,
     ONLY_CALL_SIZE = 200, /* the callee then goes away */
     HOT_ONLY_CALL_SIZE = 2000,
+    SMALL_CALLER_SIZE = 100, /* for which the call of a leaf is much of the work */
     MAX_CALLER_SIZE = 20000,
 };
 enum { FEW_CALLS = 4 };
 enum { MAX_FRAME_GROWTH = 2048, SMALL_FRAME = 64 }; /* in bytes */
-#define COLD_FREQUENCY 0.02F
-#define HOT_FREQUENCY 1.5F
+#define COLD_FREQUENCY 0.001F
 
 typedef struct Site {
     Ref call;
@@ -75,6 +75,18 @@ static u32 calls_in_loop(Inliner *inliner, LoopId loop) {
     return inliner->calls_in[loop];
 }
 
+typedef enum Warmth { IS_COLD, IS_WARM, IS_HOT } Warmth;
+
+/* Inside a loop, the tests that lead to the loop do not count: they are mostly checks that pass. */
+static Warmth warmth_of(Job *job, Block block) {
+    if (block == ENTRY_BLOCK) return IS_WARM;
+    const float *frequencies = job_frequencies(job)->of_block;
+    const Loop *loop = loop_at(job_loops(job), block);
+    if (!loop->depth) return frequencies[block] < COLD_FREQUENCY ? IS_COLD : IS_WARM;
+    float rounds = loop->depth > 1 ? ASSUMED_TRIPS * ASSUMED_TRIPS : ASSUMED_TRIPS;
+    return rounds * frequencies[block] >= frequencies[loop->header] ? IS_HOT : IS_WARM;
+}
+
 static u32 size_limit(Inliner *inliner, const Site *site) {
     Job *job = inliner->job;
     u32 flags = ir_call_flags(job->fn, site->call);
@@ -82,17 +94,17 @@ static u32 size_limit(Inliner *inliner, const Site *site) {
     if (flags & FN_COLD || inliner->size > MAX_CALLER_SIZE) return 0;
     if (job->call_graph->inlined > job->call_graph->budget) return 0;
     if (ir_own_symbol(job->fn)->flags & FN_SMALL) return site->is_last ? ONLY_CALL_SIZE : 0;
-    bool is_straight = !ir_block(job->fn, ENTRY_BLOCK)->succs.count;
-    float frequency = is_straight ? 1 : job_frequencies(job)->of_block[block];
-    LoopId loop = is_straight ? 0 : job_loops(job)->of_block[block];
-    bool is_hot = frequency >= HOT_FREQUENCY && job->options->level >= 2;
+    Warmth warmth = warmth_of(job, block);
+    bool is_hot = warmth == IS_HOT && job->options->level >= 2;
     if (site->is_last) return is_hot ? HOT_ONLY_CALL_SIZE : ONLY_CALL_SIZE;
-    if (frequency < COLD_FREQUENCY && !loop) return 0;
+    if (warmth == IS_COLD) return 0;
     if (flags & FN_INLINE_HINT) return is_hot ? HOT_HINTED_SIZE : HINTED_SIZE;
     u32 calls = job->call_graph->nodes[site->callee->symbol].calls;
     u32 ordinary = MIN((u32)ORDINARY_SIZE, ORDINARY_GROWTH / MAX(calls, 1U));
+    if (summary_of(job, site->callee)->is_leaf && (is_hot || inliner->size <= SMALL_CALLER_SIZE))
+        ordinary = ORDINARY_SIZE;
     if (!is_hot) return ordinary;
-    u32 shared = HOT_SIZE * FEW_CALLS / MAX(calls_in_loop(inliner, loop), (u32)FEW_CALLS);
+    u32 shared = HOT_SIZE * FEW_CALLS / MAX(calls_in_loop(inliner, job_loops(job)->of_block[block]), (u32)FEW_CALLS);
     return MAX(MAX(shared, ordinary), (u32)CROWDED_SIZE);
 }
 

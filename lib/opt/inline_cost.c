@@ -52,7 +52,8 @@ const Summary *summary_of(Job *job, const Function *fn) {
     enum { ASSUMED_VSCALE = 2, HUGE_SLOT = 1 << 30 };
     Summary *summary = &job->call_graph->nodes[fn->symbol].summary;
     if (summary->is_current) return summary;
-    *summary = (Summary){.is_current = true, .can_inline = true, .has_loop = has_cycle(fn, &job->scratch)};
+    *summary =
+        (Summary){.is_current = true, .can_inline = true, .is_leaf = true, .has_loop = has_cycle(fn, &job->scratch)};
     for (Ref ref = 1; ref < fn->insts.count; ref++) {
         const Inst *inst = ir_inst(fn, ref);
         if (inst->op == OP_SLOT)
@@ -61,6 +62,7 @@ const Summary *summary_of(Job *job, const Function *fn) {
         if (!inst->block) continue;
         summary->size += cost_of(fn, inst);
         summary->can_inline &= !needs_own_frame(fn, ref);
+        summary->is_leaf &= inst->op != OP_CALL || ir_op(fn, inst->next) == OP_UNREACHABLE;
         summary->has_dynamic_alloca |= inst->op == OP_ALLOCA;
     }
     return summary;

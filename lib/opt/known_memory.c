@@ -18,7 +18,7 @@ KnownMemory known_memory_make(Job *job, u32 *uses) {
             if (inst->op == OP_LOAD || op_has(inst->op, WRITES))
                 vec_push(arena, &memory.events, (MemoryEvent){.inst = ref, .is_load = inst->op == OP_LOAD});
         }
-        memory.blocks[block] = (MemoryBlock){first, memory.events.count, 0};
+        memory.blocks[block] = (MemoryBlock){first, memory.events.count, 0, 0};
     }
     vec_push(arena, &memory.events, (MemoryEvent){0});
     return memory;
@@ -97,15 +97,28 @@ static Outcome meet_event(Search *search, MemoryEvent *event) {
     return event->is_load || !may_alias(aliasing, &event->location, &search->location) ? PASSED : BLOCKED;
 }
 
+static Outcome add_source(const Search *search, Block block, Ref value, u32 event) {
+    if (ir_type(search->fn, value) != search->type) value = 0;
+    vec_push(&search->memory->job->scratch, &search->memory->sources, (MemorySource){block, value, event});
+    return FOUND;
+}
+
 /* Goes back through a block's events, from before `end`. */
 static Outcome scan_block(Search *search, Block block, u32 end) {
     KnownMemory *memory = search->memory;
     search->budget -= BLOCK_COST;
     for (u32 at = end; at-- > memory->blocks[block].first;) {
-        if (at == memory->next) break; /* around a loop, to where the search began */
-        Outcome outcome = search->budget < 0 ? BLOCKED : meet_event(search, &memory->events.items[at]);
-        if (outcome == FOUND) vec_push(&memory->job->scratch, &memory->sources, (MemorySource){block, at});
-        if (outcome != PASSED) return outcome;
+        if (at == memory->next) return PASSED; /* around a loop, to where the search began */
+        MemoryEvent *event = &memory->events.items[at];
+        Outcome outcome = search->budget < 0 ? BLOCKED : meet_event(search, event);
+        if (outcome == FOUND)
+            return add_source(search, block, event->location.base ? value_of(search->fn, event) : 0, at);
+        if (outcome == BLOCKED) return BLOCKED;
+    }
+    for (u32 at = memory->blocks[block].joins; at && search->budget-- > 0; at = memory->joins.items[at].next) {
+        const MemoryJoin *join = &memory->joins.items[at];
+        if (location_covers(&join->location, &search->location) && ir_type(search->fn, join->phi) == search->type)
+            return add_source(search, block, ir_resolve(search->fn, join->phi), 0);
     }
     bool is_end = block == ENTRY_BLOCK || block == search->base_block || block == search->index_block;
     return is_end || search->budget < 0 || ir_block(search->fn, block)->preds.count > MAX_JOINED_EDGES ? BLOCKED
@@ -170,18 +183,28 @@ static Ref add_load(const Search *search, Block block) {
     return ir_insert(&b, &load);
 }
 
+static void remember_phis(const Search *search, Ref first) {
+    KnownMemory *memory = search->memory;
+    vec_extend_to(&memory->job->scratch, &memory->joins, 1);
+    for (Ref ref = first; ref < search->fn->insts.count; ref++) {
+        if (ir_op(search->fn, ref) != OP_PHI) continue;
+        u32 *joins = &memory->blocks[ir_inst(search->fn, ref)->block].joins;
+        vec_push(&memory->job->scratch, &memory->joins, (MemoryJoin){search->location, ref, *joins});
+        *joins = memory->joins.count - 1;
+    }
+}
+
 static Ref join_sources(const Search *search, Block lacking) {
     KnownMemory *memory = search->memory;
-    Function *fn = search->fn;
-    vec_each (source, &memory->sources) {
-        const MemoryEvent *event = &memory->events.items[source->event];
-        if (!event->location.base || ir_type(fn, value_of(fn, event)) != search->type) return 0;
-    }
-    ssa_begin(&memory->ssa, search->type);
+    Ref first = search->fn->insts.count;
     vec_each (source, &memory->sources)
-        ssa_define(&memory->ssa, source->block, value_of(fn, &memory->events.items[source->event]));
+        if (!source->value) return 0;
+    ssa_begin(&memory->ssa, search->type);
+    vec_each (source, &memory->sources) ssa_define(&memory->ssa, source->block, source->value);
     if (lacking) ssa_define(&memory->ssa, lacking, add_load(search, lacking));
-    return ssa_value_at_start(&memory->ssa, ir_inst(fn, search->load)->block);
+    Ref value = ssa_value_at_start(&memory->ssa, ir_inst(search->fn, search->load)->block);
+    remember_phis(search, first);
+    return value;
 }
 
 Ref known_memory_value(KnownMemory *memory, Builder *b, bool may_add_load) {
@@ -208,5 +231,6 @@ Ref known_memory_value(KnownMemory *memory, Builder *b, bool may_add_load) {
     }
     if (!memory->sources.count || !job_may_rewrite(memory->job)) return 0;
     if (lacking || memory->sources.count > 1) return join_sources(&search, lacking);
-    return value_from(&search, b, &events[memory->sources.items[0].event]);
+    const MemorySource *only = &memory->sources.items[0];
+    return only->value ? only->value : value_from(&search, b, &events[only->event]);
 }

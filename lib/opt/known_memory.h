@@ -16,10 +16,19 @@ typedef struct MemoryEvent {
 typedef struct MemoryBlock {
     u32 first, end; /* its events */
     u32 search;     /* the last to reach its end */
+    u32 joins;      /* a list */
 } MemoryBlock;
+
+/* A phi that an earlier search made for a location, which later ones share. */
+typedef struct MemoryJoin {
+    Location location;
+    Ref phi;
+    u32 next;
+} MemoryJoin;
 
 typedef struct MemorySource {
     Block block;
+    Ref value; /* 0 if it has to be built from the event */
     u32 event;
 } MemorySource;
 
@@ -33,6 +42,7 @@ typedef struct KnownMemory {
     u32 search;
     U32Vec reached;
     Vec(MemorySource) sources;
+    Vec(MemoryJoin) joins;
 } KnownMemory;
 
 /* Also counts in `uses` how often each value is an operand, which saves its caller a walk. */

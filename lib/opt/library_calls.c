@@ -1,6 +1,7 @@
 #include "opt/library_calls.h"
 
 #include "opt/bytes.h"
+#include "opt/opt.h"
 
 enum { MAX_STRING = 256, MAX_ARGUMENTS = 3 };
 
@@ -194,4 +195,35 @@ LibraryCall simplify_library_call(Job *job, Builder *b, Ref ref) {
     for (u32 i = 1; i < ir_inst(fn, ref)->list.count; i++) call.args[i - 1] = ir_arg(fn, ref, i);
     Ref result = known->simplify(&call);
     return (LibraryCall){result != 0, result, call.writer};
+}
+
+static void guard_square_root(Function *fn, Ref call) {
+    Builder b = ir_builder_before(fn, call);
+    Ref x = ir_arg(fn, call, 1), root = ir_unary(&b, OP_SQRT, x);
+    Ref is_negative = ir_fcmp(&b, FCMP_OLT, x, ir_const(fn, ir_type(fn, x), 0));
+    Block rest = ir_split_block(fn, call), failure = ir_new_block(fn);
+    ir_build_at_end(&b, b.block);
+    Ref branch = ir_branch(&b, is_negative, failure, rest);
+    ir_inst(fn, branch)->likelihood = 1;
+    ir_build_at_end(&b, failure);
+    Ref slow = ir_call(&b, ir_inst(fn, call)->signature, ir_arg(fn, call, 0), &x);
+    ir_inst(fn, slow)->flags = ir_inst(fn, call)->flags | FN_COLD | FN_NO_BUILTIN;
+    ir_jump(&b, rest);
+    ir_replace(fn, call, root);
+}
+
+/* A square root that may have to set errno is computed in line, and the function is called only to do that. */
+Changed opt_square_roots(Job *job) {
+    Function *fn = job->fn;
+    if (!ir_find_symbol(job->module, STR("sqrt")) && !ir_find_symbol(job->module, STR("sqrtf"))) return CHANGED_NOTHING;
+    Changed changed = CHANGED_NOTHING;
+    for (Ref ref = fn->insts.count; --ref;) {
+        const KnownFunction *known = ir_op(fn, ref) == OP_CALL ? find_known_function(fn, ref) : NULL;
+        if (!known || known->op != OP_SQRT) continue;
+        Inst root = {.op = OP_SQRT, .type = ir_type(fn, ref), .args = {ir_arg(fn, ref, 1)}};
+        if (job->target->legality.action(job->cpu, fn, &root) != ACTION_LEGAL || !job_may_rewrite(job)) continue;
+        guard_square_root(fn, ref);
+        changed = CHANGED_CFG;
+    }
+    return changed;
 }

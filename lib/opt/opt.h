@@ -15,6 +15,7 @@ Pass opt_loop_constants;
 Pass opt_switch_tables;
 Pass opt_if_convert;
 Pass opt_remove_dead_stores;
+Pass opt_square_roots;
 Pass opt_sink;
 Pass opt_mark_tail_calls;
 
