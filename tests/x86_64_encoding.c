@@ -36,6 +36,8 @@ static X86Inst random_inst(u64 *seed, u32 op, bool has_avx) {
     if (fields.extra >= 0) inst.units[fields.extra] = random_unit(seed, row->reg_width);
     if (fields.reg >= 0) inst.units[fields.reg] = random_unit(seed, row->reg_width);
     if (fields.rm >= 0) inst.units[fields.rm] = random_unit(seed, row->rm_width);
+    /* The assembler exchanges the sources of some instructions when that gives a shorter VEX prefix. */
+    if (row->form == FORM_RVM && has_avx && inst.units[2] & 8) inst.units[1] |= 8;
     if (row->traits & IS4) inst.units[3] = random_unit(seed, XMM);
     inst.immediate = immediates[test_random(seed) % (row->traits & IMM8 ? 2 : inst.size == 1 ? 4 : 5)];
     if (row->traits & IMM64) inst.immediate = (i64)(test_random(seed) | (u64)1 << 62);

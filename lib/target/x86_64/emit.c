@@ -185,7 +185,7 @@ static void clear_upper_halves(Emitter *e, const MInst *transfer) {
     PUT(e, .op = X86_VZEROUPPER);
 }
 
-u32 x86_emit(Emitter *e, const MInst *inst) {
+static u32 emit_one(Emitter *e, const MInst *inst) {
     if (inst->flags & (MI_CALL | MI_RETURN) && e->frame.notes & USES_YMM) clear_upper_halves(e, inst);
     if (inst->op >= X86_FIRST_PSEUDO) {
         emit_pseudo(e, inst);
@@ -193,6 +193,8 @@ u32 x86_emit(Emitter *e, const MInst *inst) {
         X86Inst real = with_units(e, inst);
         if (real.op == X86_ADD_IMM && (real.immediate == 1 || real.immediate == -1))
             real.op = real.immediate == 1 ? X86_INC : X86_DEC;
+        if (real.op == X86_CMP_IMM && !real.immediate && !inst->anchor_kind)
+            real.op = X86_TEST, real.units[1] = real.units[0];
         x86_put(e, &real);
         const X86Row *row = &x86_rows[real.op];
         bool result_is_in_register = row->form != FORM_M || !inst->anchor_kind;
@@ -207,4 +209,29 @@ u32 x86_emit(Emitter *e, const MInst *inst) {
         if (inst->op != MOP_SPILL && emit_unit(e, inst, 0) == (u32)e->memory) e->memory = 0;
     }
     return 1;
+}
+
+static bool is_compare(u32 op) {
+    return (op >= X86_CMP && op <= X86_BT_IMM) || op == X86_TEST_RESULT || op == X86_UCOMISS || op == X86_UCOMISD;
+}
+
+static bool reads_unit(const Emitter *e, const MInst *inst, Unit unit) {
+    mir_each_operand (operand, e->machine, inst)
+        if (operand->unit == unit) return true;
+    return false;
+}
+
+/* A register is cleared more cheaply before the compare, where the flags do not matter yet. */
+static bool clear_before_compare(Emitter *e, const MInst *compare) {
+    const MInst *clear = compare + 1;
+    if (clear->op != X86_CONSTANT || clear->immediate || reads_unit(e, compare, emit_unit(e, clear, 0))) return false;
+    u8 unit = (u8)emit_unit(e, clear, 0);
+    PUT(e, .op = X86_XOR, .size = 4, .units = {unit, unit, unit});
+    e->memory = 0;
+    emit_one(e, compare);
+    return true;
+}
+
+u32 x86_emit(Emitter *e, const MInst *inst) {
+    return is_compare(inst->op) && clear_before_compare(e, inst) ? 2 : emit_one(e, inst);
 }

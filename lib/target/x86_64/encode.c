@@ -59,8 +59,8 @@ static u8 *put_vex(u8 *at, const X86Row *row, u32 rex, u32 extra, bool is_256) {
 }
 
 static u8 *put_prefixes(u8 *at, const X86Row *row, u32 rex, u32 size) {
-    if (row->traits & LOCKED) *at++ = 0xf0;
     if (size == 2 && row->traits & BY_SIZE) *at++ = 0x66;
+    if (row->traits & LOCKED) *at++ = 0xf0;
     if (row->prefix) *at++ = row->prefix;
     if (rex) *at++ = (u8)(REX | rex);
     if (row->map) *at++ = 0x0f;
