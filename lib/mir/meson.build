@@ -1,5 +1,5 @@
 lib_sources += files(
-  'call.c',
+  'address.c', 'call.c',
   'data.c',
   'emit.c',
   'frame.c',

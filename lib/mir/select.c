@@ -119,6 +119,23 @@ bool select_should_fold_into_address(const Selector *s, Ref ref) {
            (select_is_local(s, ref) || (select_has_one_use(s, ref) && select_is_near(s, ref)));
 }
 
+/* Elsewhere, comparing again could keep two operands alive instead of one result. */
+bool select_should_repeat_compare(const Selector *s, Ref ref, u32 immediate_bits) {
+    const Inst *inst = select_inst(s, ref);
+    bool tests_overflow = inst->op >= OP_UADD_OVERFLOWS && inst->op <= OP_SMUL_OVERFLOWS;
+    if (inst->op != OP_ICMP && inst->op != OP_FCMP && !tests_overflow) return false;
+    if (select_is_local(s, ref) || (select_has_one_use(s, ref) && select_is_near(s, ref))) return true;
+    return inst->op == OP_ICMP && ir_is_const(s->fn, inst->args[1]) &&
+           fits_signed(ir_const_value(s->fn, inst->args[1]), immediate_bits) && !select_is_wanted(s, ref);
+}
+
+bool select_prefers_overwriting(const Selector *s, Ref arm, Ref other) {
+    if (ir_is_const(s->fn, arm) || ir_is_const(s->fn, other))
+        return ir_is_const(s->fn, arm) != select_hoists_constants(s);
+    if (ir_op(s->fn, arm) == OP_PHI && s->values[s->root].feeds_phi) return true;
+    return ir_op(s->fn, other) != OP_PHI && select_has_one_use(s, arm) && !select_has_one_use(s, other);
+}
+
 /* Counts uses, numbers epochs and regions, and notes the loops that make calls. */
 static void survey(Selector *s, u64 *loops_with_calls) {
     const Function *fn = s->fn;

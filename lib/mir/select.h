@@ -75,6 +75,10 @@ static inline bool select_is_near(const Selector *s, Ref ref) {
     Block block = select_inst(s, ref)->block;
     return block == s->block || (block && loop_contains(s->loops, loop_at(s->loops, s->block), block));
 }
+/* It is an `op` that only the instruction in hand needs, so it may as well be done here. */
+static inline bool select_is_private(const Selector *s, Ref ref, Op op) {
+    return ir_op(s->fn, ref) == op && select_has_one_use(s, ref) && select_is_near(s, ref);
+}
 /* A constant used here would be made once, before the loop. */
 static inline bool select_hoists_constants(const Selector *s) { return s->hoist_to[s->loops->of_block[s->block]]; }
 
@@ -86,6 +90,10 @@ static inline bool select_can_fold_load(const Selector *s, Ref ref) {
 
 /* Whether to compute this part of an address in the access, and not once in a register. */
 bool select_should_fold_into_address(const Selector *s, Ref ref);
+/* Whether this i1 is a compare or an overflow test that is better done again here than kept in a register. */
+bool select_should_repeat_compare(const Selector *s, Ref ref, u32 immediate_bits);
+/* Whether a two-address select should overwrite `arm`, as one that is not needed afterwards, rather than `other`. */
+bool select_prefers_overwriting(const Selector *s, Ref arm, Ref other);
 
 static inline MOperand use(Reg reg) { return (MOperand){reg, NO_UNIT, ROLE_USE, 0}; }
 static inline MOperand use_or_memory(Reg reg) { return (MOperand){reg, NO_UNIT, ROLE_OR_MEMORY, 0}; }

@@ -147,8 +147,9 @@ void x86_select_va_start(Selector *s, Ref ref) {
     enum { GPR_OFFSET = 0, XMM_OFFSET = 4, OVERFLOW_AREA = 8, SAVE_AREA = 16 };
     const Placement *named = &s->parameters;
     Rm list = x86_address(s, select_inst(s, ref)->args[0]);
-    x86_emit_m(s, x86_imm(X86_STORE_IMM, 4, (i64)WORD * named->used[GPRS]), displaced(list, GPR_OFFSET));
-    x86_emit_m(s, x86_imm(X86_STORE_IMM, 4, GPR_SAVE_SIZE + XMM_SIZE * named->used[XMMS]), displaced(list, XMM_OFFSET));
+    select_emit_m(s, x86_imm(X86_STORE_IMM, 4, (i64)WORD * named->used[GPRS]), displaced(list, GPR_OFFSET));
+    select_emit_m(s, x86_imm(X86_STORE_IMM, 4, GPR_SAVE_SIZE + XMM_SIZE * named->used[XMMS]),
+                  displaced(list, XMM_OFFSET));
     store_address(s, displaced(list, OVERFLOW_AREA), anchored(ANCHOR_INCOMING, 0, (i32)named->stack_size));
     store_address(s, displaced(list, SAVE_AREA), register_save_area(s));
 }

@@ -6,10 +6,6 @@ static const u8 integer_conditions[] = {
     [ICMP_ULE] = CC_BE, [ICMP_SGT] = CC_G, [ICMP_SGE] = CC_GE, [ICMP_SLT] = CC_L,  [ICMP_SLE] = CC_LE,
 };
 
-static bool is_private(const Selector *s, Ref ref, Op op) {
-    return ir_op(s->fn, ref) == op && select_has_one_use(s, ref) && select_is_near(s, ref);
-}
-
 static Condition test_bit(Selector *s, Ref value, Ref position) {
     Reg bits = select_use(s, value), number = select_use(s, position);
     EMIT(s, x86(X86_BT, x86_alu_size(s, value)), use(bits), use(number));
@@ -21,9 +17,9 @@ static Condition test_mask(Selector *s, Ref value, u64 mask) {
     bool reads_too_much = size > x86_size(s, value);
     Rm operand = reads_too_much ? in_register(select_use(s, value)) : x86_rm(s, value);
     if (size < 8 || fits_signed((i64)mask, 32)) {
-        x86_emit_m(s, x86_imm(X86_TEST_IMM, size, sign_extend(mask, 8 * size)), operand);
+        select_emit_m(s, x86_imm(X86_TEST_IMM, size, sign_extend(mask, 8 * size)), operand);
     } else if (is_power_of_two(mask)) {
-        x86_emit_m(s, x86_imm(X86_BT_IMM, 8, log2_floor(mask)), operand);
+        select_emit_m(s, x86_imm(X86_BT_IMM, 8, log2_floor(mask)), operand);
         return CC_B;
     } else {
         Reg wide = x86_constant(s, mask);
@@ -34,17 +30,17 @@ static Condition test_mask(Selector *s, Ref value, u64 mask) {
 
 /* The condition under which `left & right` is not zero. */
 static Condition test_and(Selector *s, Ref left, Ref right) {
-    if (is_private(s, left, OP_SHL) || select_can_fold_load(s, left)) SWAP(left, right);
+    if (select_is_private(s, left, OP_SHL) || select_can_fold_load(s, left)) SWAP(left, right);
     if (ir_is_const(s->fn, left)) SWAP(left, right);
     const Inst *first = select_inst(s, left), *second = select_inst(s, right);
     if (second->op == OP_CONST) {
-        if (inst_const_bits(second) == 1 && is_private(s, left, OP_LSHR) && !ir_is_const(s->fn, first->args[1]))
+        if (inst_const_bits(second) == 1 && select_is_private(s, left, OP_LSHR) && !ir_is_const(s->fn, first->args[1]))
             return test_bit(s, first->args[0], first->args[1]);
-        if (is_private(s, left, OP_SHL) && ir_is_const_bits(s->fn, first->args[0], 1))
+        if (select_is_private(s, left, OP_SHL) && ir_is_const_bits(s->fn, first->args[0], 1))
             return test_bit(s, right, first->args[1]);
         return test_mask(s, left, inst_const_bits(second));
     }
-    if (is_private(s, right, OP_SHL) && ir_is_const_bits(s->fn, second->args[0], 1))
+    if (select_is_private(s, right, OP_SHL) && ir_is_const_bits(s->fn, second->args[0], 1))
         return test_bit(s, left, second->args[1]);
     Reg reg = select_use(s, left);
     Rm other = x86_rm(s, right);
@@ -53,20 +49,20 @@ static Condition test_and(Selector *s, Ref left, Ref right) {
 }
 
 static Condition test_result(Selector *s, Ref value, Condition condition) {
-    x86_emit_m(s, x86(X86_TEST_RESULT, x86_size(s, value)), x86_rm(s, value));
+    select_emit_m(s, x86(X86_TEST_RESULT, x86_size(s, value)), x86_rm(s, value));
     return condition;
 }
 
 static Condition compare_with_constant(Selector *s, Predicate predicate, Ref left, i64 bound) {
     if (!bound && icmp_is_equality(predicate)) {
         const Inst *inst = select_inst(s, left);
-        Condition nonzero =
-            is_private(s, left, OP_AND) ? test_and(s, inst->args[0], inst->args[1]) : test_result(s, left, CC_NE);
+        Condition nonzero = select_is_private(s, left, OP_AND) ? test_and(s, inst->args[0], inst->args[1])
+                                                               : test_result(s, left, CC_NE);
         return nonzero ^ (predicate == ICMP_EQ);
     }
     if ((!bound && predicate == ICMP_SLT) || (bound == -1 && predicate == ICMP_SLE)) return test_result(s, left, CC_S);
     if ((!bound && predicate == ICMP_SGE) || (bound == -1 && predicate == ICMP_SGT)) return test_result(s, left, CC_NS);
-    x86_emit_m(s, x86_imm(X86_CMP_IMM, x86_size(s, left), bound), x86_rm(s, left));
+    select_emit_m(s, x86_imm(X86_CMP_IMM, x86_size(s, left), bound), x86_rm(s, left));
     return integer_conditions[predicate];
 }
 
@@ -129,27 +125,17 @@ static Condition test_overflow(Selector *s, const Inst *inst) {
     return inst->op == OP_UADD_OVERFLOWS || inst->op == OP_USUB_OVERFLOWS ? CC_B : CC_O;
 }
 
-static bool is_overflow_test(Op op) { return op >= OP_UADD_OVERFLOWS && op <= OP_SMUL_OVERFLOWS; }
-
 static Condition compare(Selector *s, const Inst *inst) {
     return inst->op == OP_ICMP   ? compare_integers(s, inst)
            : inst->op == OP_FCMP ? compare_floats(s, inst)
                                  : test_overflow(s, inst);
 }
 
-/* Elsewhere, comparing again could keep two operands alive instead of one result. */
-static bool is_worth_repeating(const Selector *s, Ref ref) {
-    const Inst *inst = select_inst(s, ref);
-    if (inst->op != OP_ICMP && inst->op != OP_FCMP && !is_overflow_test(inst->op)) return false;
-    if (select_is_local(s, ref) || (select_has_one_use(s, ref) && select_is_near(s, ref))) return true;
-    return inst->op == OP_ICMP && x86_is_immediate(s, inst->args[1]) && !select_is_wanted(s, ref);
-}
-
 Condition x86_condition(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     bool inverted = inst->op == OP_XOR && ir_is_const_bits(s->fn, inst->args[1], 1);
     if (inverted) ref = inst->args[0];
-    if (is_worth_repeating(s, ref)) return compare(s, select_inst(s, ref)) ^ inverted;
+    if (select_should_repeat_compare(s, ref, 32)) return compare(s, select_inst(s, ref)) ^ inverted;
     EMIT(s, x86_imm(X86_TEST_IMM, 1, 1), use_or_memory(select_use(s, ref)));
     return CC_NE ^ inverted;
 }
@@ -177,19 +163,11 @@ void x86_select_flag(Selector *s, Ref ref) {
     EMIT(s, x86(needs_both ? X86_AND : X86_OR, 1), tied(result), use(by_zero), use(by_parity));
 }
 
-/* The arm that the result should overwrite: one that is not needed afterwards. */
-static bool prefers_overwriting(const Selector *s, Ref arm, Ref other) {
-    if (ir_is_const(s->fn, arm) || ir_is_const(s->fn, other))
-        return ir_is_const(s->fn, arm) != select_hoists_constants(s);
-    if (ir_op(s->fn, arm) == OP_PHI && s->values[s->root].feeds_phi) return true;
-    return ir_op(s->fn, other) != OP_PHI && select_has_one_use(s, arm) && !select_has_one_use(s, other);
-}
-
 void x86_select_choice(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     bool is_integer = x86_is_integer(s, inst->type);
     if (!is_integer && x86_select_float_choice(s, ref)) return;
-    bool overwrites_true = prefers_overwriting(s, inst->args[1], inst->args[2]);
+    bool overwrites_true = select_prefers_overwriting(s, inst->args[1], inst->args[2]);
     Reg if_true = select_use(s, inst->args[1]), if_false = select_use(s, inst->args[2]), result = select_def(s, ref);
     Condition condition = x86_condition(s, inst->args[0]);
     if (condition == CC_E_AND_NP || (overwrites_true && condition != CC_NE_OR_P)) {

@@ -29,7 +29,7 @@ static bool store_constant(Selector *s, Ref value, u32 size, Rm address) {
     if (!ir_is_const(s->fn, value) || size > 8 || ir_info_of(s->fn, value)->kind == KIND_VECTOR) return false;
     i64 bits = sign_extend(ir_const_bits(s->fn, value), 8 * size);
     if (!fits_signed(bits, 32)) return false;
-    x86_emit_m(s, x86_imm(X86_STORE_IMM, size, bits), address);
+    select_emit_m(s, x86_imm(X86_STORE_IMM, size, bits), address);
     return true;
 }
 
@@ -39,7 +39,7 @@ void x86_store(Selector *s, Ref value, Rm address) {
     if (store_constant(s, value, size, address)) return;
     if (inst->type == TYPE_F80) {
         x87_push(s, value);
-        x86_emit_m(s, x86(X86_FSTP80, 0), address);
+        select_emit_m(s, x86(X86_FSTP80, 0), address);
         return;
     }
     if (x86_store_first_lane(s, value, address)) return;
@@ -86,7 +86,7 @@ static bool select_update(Selector *s, Ref pointer, Ref value) {
     Rm address = x86_address(s, pointer);
     u32 size = x86_size(s, value);
     if (x86_is_immediate(s, operand))
-        x86_emit_m(s, x86_imm(op + TO_IMM, size, ir_const_value(s->fn, operand)), address);
+        select_emit_m(s, x86_imm(op + TO_IMM, size, ir_const_value(s->fn, operand)), address);
     else
         EMIT_RM(s, x86(op + TO_INTO, size), address, use(select_use(s, operand)));
     return true;
@@ -143,7 +143,7 @@ bool x86_select_memory(Selector *s, Ref ref) {
         if (inst->atomic.ordering == ORDER_SEQ_CST && inst->atomic.scope != SCOPE_THREAD)
             select_emit(s, x86(X86_MFENCE, 0), NULL, 0);
         break;
-    case OP_PREFETCH: x86_emit_m(s, x86(X86_PREFETCHNTA + inst->index % 4, 0), x86_address(s, inst->args[0])); break;
+    case OP_PREFETCH: select_emit_m(s, x86(X86_PREFETCHNTA + inst->index % 4, 0), x86_address(s, inst->args[0])); break;
     default: return false;
     }
     return true;

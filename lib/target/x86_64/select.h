@@ -4,7 +4,7 @@
  * otherwise; narrow arithmetic is done in 32 bits. Every float lives in an XMM register, x86_fp80 too. */
 #pragma once
 
-#include "mir/select.h"
+#include "mir/address.h"
 #include "target/x86_64/cpu.h"
 #include "target/x86_64/instructions.h"
 
@@ -12,38 +12,12 @@ typedef struct X86State {
     u32 x87_slot, register_save_slot; /* 1 + the number, or 0 until needed */
 } X86State;
 
-/* What goes in the r/m field: a register, or else an address. */
-typedef struct Rm {
-    Reg reg;
-    bool may_stay_spilled;
-    u8 anchor_kind, scale_log2;
-    u32 anchor;
-    i32 offset;
-    Reg base, index;
-} Rm;
-
-static inline Rm in_register(Reg reg) { return (Rm){.reg = reg}; }
-static inline Rm anchored(AnchorKind kind, u32 anchor, i32 offset) {
-    return (Rm){.anchor_kind = kind, .anchor = anchor, .offset = offset};
-}
-static inline Rm based(Reg base, i32 offset) {
-    return (Rm){.anchor_kind = ANCHOR_ABSOLUTE, .base = base, .offset = offset};
-}
-static inline Rm displaced(Rm address, i32 by) {
-    address.offset += by;
-    return address;
-}
-
 /* address.c */
 Rm x86_address(Selector *s, Ref pointer);
 /* Emits `lea` for a sum that needs more than one addition; false if it does not. */
 bool x86_select_lea(Selector *s, Ref ref);
 /* The value as an r/m operand that reads its own size: a folded load, a float constant, or its register. */
 Rm x86_rm(Selector *s, Ref ref);
-/* Emits the instruction with these operands and then `rm`. */
-void x86_emit_rm(Selector *s, MInst inst, const MOperand *operands, u32 count, Rm rm);
-#define EMIT_RM(s, inst, rm, ...) x86_emit_rm(s, inst, OPERANDS(__VA_ARGS__), rm)
-static inline void x86_emit_m(Selector *s, MInst inst, Rm rm) { x86_emit_rm(s, inst, NULL, 0, rm); }
 /* result = left op right, for an instruction of FORM_RVM; tied unless it has VEX. */
 void x86_binary(Selector *s, MInst inst, Reg result, Reg left, Rm right);
 

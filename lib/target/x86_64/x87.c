@@ -42,7 +42,7 @@ static void push_from_memory(Selector *s, Ref ref) {
         Reg value = select_use(s, ref);
         EMIT_RM(s, x86_is_integer(s, inst->type) ? x86(X86_STORE, 8) : x86(X86_STORE_UPS, 16), address, use(value));
     }
-    x86_emit_m(s, x86(loads[inst->type], 0), address);
+    select_emit_m(s, x86(loads[inst->type], 0), address);
 }
 
 static void push(Selector *s, Ref ref, u32 depth) {
@@ -62,7 +62,7 @@ static void push(Selector *s, Ref ref, u32 depth) {
 void x87_push(Selector *s, Ref ref) { push(s, ref, MAX_EXPRESSION_DEPTH); }
 
 static void pop_as(Selector *s, u32 store, Reg result, Type type) {
-    x86_emit_m(s, x86(store, 0), transit_slot(s));
+    select_emit_m(s, x86(store, 0), transit_slot(s));
     x86_load(s, result, type, transit_slot(s));
 }
 
@@ -70,12 +70,12 @@ void x87_pop(Selector *s, Reg result) { pop_as(s, X86_FSTP80, result, TYPE_F80);
 
 static void pop_truncated(Selector *s, Reg result, Type type) {
     Rm saved = displaced(transit_slot(s), 8), changed = displaced(saved, 2);
-    x86_emit_m(s, x86(X86_FNSTCW, 0), saved);
-    x86_emit_m(s, x86(X86_FNSTCW, 0), changed);
-    x86_emit_m(s, x86_imm(X86_OR_IMM, 2, TOWARDS_ZERO), changed);
-    x86_emit_m(s, x86(X86_FLDCW, 0), changed);
+    select_emit_m(s, x86(X86_FNSTCW, 0), saved);
+    select_emit_m(s, x86(X86_FNSTCW, 0), changed);
+    select_emit_m(s, x86_imm(X86_OR_IMM, 2, TOWARDS_ZERO), changed);
+    select_emit_m(s, x86(X86_FLDCW, 0), changed);
     pop_as(s, X86_FISTP64, result, type);
-    x86_emit_m(s, x86(X86_FLDCW, 0), saved);
+    select_emit_m(s, x86(X86_FLDCW, 0), saved);
 }
 
 bool x87_select(Selector *s, Ref ref) {
