@@ -308,7 +308,7 @@ static bool may_touch(Aliasing *aliasing, Ref ref, Ref pointer, bool only_writes
 }
 
 bool is_plain_access(const Inst *inst) {
-    return inst->op >= OP_LOAD && inst->op <= OP_MEMSET && inst->op != OP_GATHER && inst->op != OP_SCATTER &&
+    return inst->op >= OP_LOAD && inst->op <= OP_MEMSET && (inst->op < OP_GATHER || inst->op > OP_STORE_FIELDS) &&
            !(inst->flags & FLAG_VOLATILE);
 }
 

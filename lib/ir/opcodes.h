@@ -122,6 +122,12 @@ enum { MANY = 255 }; /* operands */
     X(VSCALE,         "vscale",         0, 0) \
     X(STEP_VECTOR,    "stepvector",     0, 0) \
     X(LANE_MASK,      "lane.mask",      2, 0)                       /* base, limit: lane i is base + i < limit, unsigned */ \
+    X(SUBVECTOR,      "subvector",      1, 0)                       /* ; index counts parts of the result's length */ \
+    X(CONCAT,         "concat",         2, 0) \
+    X(SPLICE,         "splice",         3, 0)                       /* x, y, i64 offset: their lanes from there on */ \
+    X(REVERSE,        "reverse",        1, 0) \
+    X(INTERLEAVE,     "interleave",     1, 0)                       /* a struct of like vectors */ \
+    X(DEINTERLEAVE,   "deinterleave",   1, 0) \
     X(ICMP_MASK,      "icmp.mask",      2, 0)                       /* these six are only in legalized code; see below */ \
     X(FCMP_MASK,      "fcmp.mask",      2, 0) \
     X(BLEND,          "blend",          3, 0) \
@@ -134,6 +140,8 @@ enum { MANY = 255 }; /* operands */
     X(MASKED_STORE,   "masked.store",   3, STORES)                  /* pointer, value, mask; the same */ \
     X(GATHER,         "masked.gather",  3, LOADS)                   /* pointers, mask, other lanes; the same */ \
     X(SCATTER,        "masked.scatter", 3, STORES)                  /* pointers, value, mask; the same */ \
+    X(LOAD_FIELDS,    "load.fields",    3, LOADS)                   /* pointer, mask, i64 stride; align_log2; see lanes.h */ \
+    X(STORE_FIELDS,   "store.fields", MANY, STORES)                 /* the same, then the fields */ \
     X(MEMCPY,         "memcpy",         3, LOADS | STORES)          /* to, from, i64 bytes; align_log2, FLAG_VOLATILE */ \
     X(MEMMOVE,        "memmove",        3, LOADS | STORES) \
     X(MEMSET,         "memset",         3, STORES)                  /* to, i8, i64 bytes; the same */ \

@@ -11,8 +11,8 @@ static Form integer_form(Lowering *l, u32 bits) {
 Form lower_find_form(Lowering *l, Type type) {
     const TypeInfo *info = info_of_type(l, type);
     const Form legal = {FORM_LEGAL, type, 1, (u32)info->count};
-    bool may_scale = info->scalable && (info->kind == KIND_VECTOR || info->tuple) && l->legality->keeps_scalable;
-    if (may_scale && l->legality->keeps_scalable(l->job->cpu, l->types, type)) return legal;
+    bool may_scale = info->scalable && info->kind == KIND_VECTOR && l->legality->keeps_scalable;
+    if (may_scale && l->legality->keeps_scalable(l->job->cpu, info)) return legal;
     switch (info->kind) {
     case KIND_INT: return integer_form(l, info->bits);
     case KIND_FLOAT: return (Form){FORM_SOFT, type_int(l->types, info->bits), 1, 1};

@@ -18,7 +18,7 @@ Placement place_arguments(const Selector *s, const Signature *signature) {
     return placement;
 }
 
-static bool has_fields(const TypeInfo *result) { return result->kind == KIND_STRUCT && !result->tuple; }
+static bool has_fields(const TypeInfo *result) { return result->kind == KIND_STRUCT; }
 
 Placement place_results(const Selector *s, const Signature *signature) {
     const TypeInfo *result = ir_info(s->fn, signature->result.type);

@@ -22,7 +22,7 @@ static inline Location in_unit(u32 unit) { return (Location){.unit = (Unit)unit}
 Location place_on_stack(const Selector *s, Placement *placement, u64 size, u64 alignment);
 Placement place_arguments(const Selector *s, const Signature *signature);
 Placement place_results(const Selector *s, const Signature *signature);
-/* A result has no part if it is void, one per field if it is a struct other than a tuple, and else one. */
+/* A result has no part if it is void, one per field if it is a struct, and else one. */
 Type result_part(const Selector *s, const Signature *signature, u32 index);
 
 typedef struct Call {

@@ -3,8 +3,9 @@
 #include "base/bitset.h"
 
 static bool is_field_of_call(const Selector *s, const Inst *inst) {
-    return inst->op == OP_EXTRACT && select_inst(s, inst->args[0])->op == OP_CALL &&
-           !ir_info_of(s->fn, inst->args[0])->tuple;
+    if (inst->op != OP_EXTRACT) return false;
+    Op source = select_inst(s, inst->args[0])->op;
+    return source == OP_CALL || source == OP_LOAD_FIELDS;
 }
 
 Reg select_def(Selector *s, Ref ref) {
@@ -12,7 +13,7 @@ Reg select_def(Selector *s, Ref ref) {
     if (value->reg) return value->reg;
     Type type = select_inst(s, ref)->type;
     const TypeInfo *info = ir_info(s->fn, type);
-    if (info->kind != KIND_STRUCT || info->tuple) return value->reg = select_temp(s, type);
+    if (info->kind != KIND_STRUCT) return value->reg = select_temp(s, type);
     value->reg = s->machine->classes.count;
     for (u32 i = 0; i < info->count; i++) select_temp(s, info->fields[i].type);
     return value->reg;

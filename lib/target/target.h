@@ -34,7 +34,10 @@ typedef struct Legality {
 
     /* Vectors; docs/legalization.md has the contract. Without these hooks every fixed vector becomes scalars. */
     u32 (*vector_sizes)(Cpu cpu, Type element); /* the sizes in bytes of its legal vectors, or-ed: 16 | 32 for AVX2 */
-    bool (*keeps_scalable)(Cpu cpu, const Types *types, Type type); /* a scalable vector or a tuple */
+    bool (*keeps_scalable)(Cpu cpu, const TypeInfo *vector); /* see docs/scalable-vectors.md */
+    /* Claims registers for an argument of `fields` such vectors in `*taken`, which starts as 0. False if it must go by
+     * reference. */
+    bool (*takes_scalable)(u64 *taken, const TypeInfo *vector, u32 fields);
     bool has_predicates; /* fixed vectors of i1 are legal, with the lanes of any legal vector of i8 */
     /* A vector of up to 16 bytes whose elements have no vectors still crosses a call in one register: as bytes if
      * those have vectors, or else as the float of its size. */
