@@ -25,6 +25,7 @@ enum { REQUIRED = 0 };
     X(SWITCH_TABLES,  "switch-tables",  opt_switch_tables,          2) \
     X(IF_CONVERT,     "if-convert",     opt_if_convert,             1) \
     X(PARTIAL_LOADS,  "partial-loads",  opt_simplify_partial_loads, 2) \
+    X(FUSE_EXITS,     "fuse-exits",     loop_fuse_exits,            2) \
     X(ROTATE,         "rotate",         loop_rotate,                1) \
     X(HOIST,          "hoist",          loop_hoist,                 1) \
     X(IDIOMS,         "loop-idioms",    loop_replace_idioms,        2) \

@@ -1,7 +1,7 @@
 /* Turns sums back into instructions. It folds nothing, so the forms that ivopts chooses are those that are built. */
 #include "opt/loop/loop.h"
 
-enum { MAX_REUSE_DISTANCE = 32, DIVISION_COST = 24 * INSTRUCTION_COST, MAX_COST_DEPTH = 4 };
+enum { MAX_REUSE_DISTANCE = 32, DIVISION_COST = 24 * INSTRUCTION_COST, MAX_COST_DEPTH = 4, MAX_COMMON_SHIFT = 6 };
 
 Expander expander_before(Function *fn, Inductions *all, Ref position) {
     return (Expander){ir_builder_before(fn, position), &all->atoms, all->loop.preheader};
@@ -81,18 +81,29 @@ static Ref expand_atom(Expander *e, AtomId id, Type type) {
     return expand_resize(e, expand_binary(e, atom->op, x, expand_number(e, atom->y, working)), type);
 }
 
+/* Divides the factors by the power of two that they share, so that one shift serves them all, and returns it. */
+static i64 take_common_scale(Sum *sum) {
+    u64 all = (u64)1 << MAX_COMMON_SHIFT;
+    for (u32 i = 0; i < sum->count; i++) all |= (u64)sum->factors[i];
+    i64 common = sum->count > 1 ? (i64)1 << trailing_zeros(all) : 1;
+    for (u32 i = 0; i < sum->count; i++) sum->factors[i] /= common;
+    return common;
+}
+
 Ref expand_number(Expander *e, Sum sum, Type type) {
     Function *fn = e->b.fn;
     ENSURE(fn->module->env, sum_is_known(&sum), "only a known sum is expanded");
+    i64 common = take_common_scale(&sum);
     Ref total = 0;
     for (u32 i = 0; i < sum.count; i++)
         if (sum.factors[i] > 0) total = expand_add_scaled(e, total, expand_atom(e, sum.atoms[i], type), sum.factors[i]);
-    if (!total && (sum.constant || !sum.count)) {
+    if (!total && common == 1 && (sum.constant || !sum.count)) {
         total = ir_const(fn, type, (u64)sum.constant);
         sum.constant = 0;
     }
     for (u32 i = 0; i < sum.count; i++)
         if (sum.factors[i] < 0) total = expand_add_scaled(e, total, expand_atom(e, sum.atoms[i], type), sum.factors[i]);
+    total = scale(e, total, common);
     return sum.constant ? with_constant(e, OP_ADD, total, sum.constant) : total;
 }
 

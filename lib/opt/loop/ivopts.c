@@ -9,7 +9,7 @@
 #include "opt/loop/ivopts.h"
 
 typedef struct Ivopts {
-    const u32 *use_counts;
+    u32 *use_counts;
     Ref first_new;
     u64 before, after;
 } Ivopts;

@@ -93,8 +93,8 @@ typedef struct Solution {
     u64 price, original_price;
 } Solution;
 
-/* False if the loop has no affine variable, or too many uses. `use_counts` is by Ref. */
-bool ivopts_find_uses(Problem *p, const u32 *use_counts);
+/* False if the loop has no affine variable, or too many uses. It uses up the loop's own `use_counts`. */
+bool ivopts_find_uses(Problem *p, u32 *use_counts);
 void ivopts_propose_candidates(Problem *p);
 Plan ivopts_plan(Problem *p, const Group *group, const Candidate *candidate);
 /* False if no set of candidates serves every use. */

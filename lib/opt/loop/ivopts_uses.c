@@ -1,14 +1,16 @@
 /* Collects the uses of a loop's affine values, and proposes variables that could serve them. */
 #include "opt/loop/ivopts.h"
 
-enum { TEMPORARIES = 3, MAX_LIVE_INVARIANTS = 32 };
+enum { MAX_LIVE_INVARIANTS = 32 };
 
 typedef struct Collector {
     Problem *p;
     Ref final_test; /* the latch's comparison, if only its branch uses it */
     u32 use_count;
     Ref invariants[MAX_LIVE_INVARIANTS]; /* that hold an integer register whatever is chosen */
-    u32 invariant_count, other_phis;
+    u32 invariant_count;
+    u32 *uses_left;      /* by Ref */
+    u32 live, most_live; /* integers of the loop that are not affine, as if its blocks ran in a row */
     bool always_calls;
 } Collector;
 
@@ -69,13 +71,16 @@ static const Affine *varying_form(Problem *p, Ref ref) {
     return affine_varies(form) ? form : NULL;
 }
 
+static bool holds_register(const Problem *p, Ref ref) {
+    return loop_defines(p->loop, ref) && ir_type(p->fn, ref) != TYPE_I1;
+}
+
 static void collect_from(Collector *c, Ref user) {
     Problem *p = c->p;
     const Function *fn = p->fn;
     Op op = ir_op(fn, user);
     bool is_header_phi = op == OP_PHI && ir_inst(fn, user)->block == p->loop->header;
     if (varying_form(p, user)) return;
-    c->other_phis += is_header_phi && is_scalar_integer(fn, user);
     for (u32 i = op == OP_CALL && ir_callee(fn, user); i < ir_operands(fn, ir_inst(fn, user)).count; i++) {
         Ref operand = ir_arg(fn, user, i);
         if (!is_scalar_integer(fn, operand)) continue;
@@ -86,7 +91,10 @@ static void collect_from(Collector *c, Ref user) {
             add_use(c, takes_address(op) && !i ? USE_ADDRESS : kind, user, i, form);
         else if (!is_header_phi && !is_exit && !loop_defines(p->loop, operand))
             note_invariant(c, operand);
+        if (!form && !is_header_phi && holds_register(p, operand) && !--c->uses_left[operand] && c->live) c->live--;
     }
+    c->live += is_scalar_integer(fn, user) && holds_register(p, user);
+    c->most_live = MAX(c->most_live, c->live);
 }
 
 static bool is_private_test(const Problem *p, Ref test, Block block, const u32 *use_counts) {
@@ -104,7 +112,7 @@ static u32 expected_trips(Problem *p) {
     return (u32)MIN(expected, (u64)ALWAYS);
 }
 
-bool ivopts_find_uses(Problem *p, const u32 *use_counts) {
+bool ivopts_find_uses(Problem *p, u32 *use_counts) {
     const Function *fn = p->fn;
     const SimpleLoop *loop = p->loop;
     ir_each_phi (phi, fn, loop->header) p->variable_count += varying_form(p, phi) != NULL;
@@ -114,7 +122,7 @@ bool ivopts_find_uses(Problem *p, const u32 *use_counts) {
     p->trips = trips_of(p->all);
     if (p->trips && !is_private_test(p, p->trips->test, p->trips->exiting, use_counts)) p->trips = NULL;
 
-    Collector c = {.p = p};
+    Collector c = {.p = p, .uses_left = use_counts};
     Ref branch = ir_terminator(fn, loop->latch);
     if (ir_op(fn, branch) == OP_BRANCH && is_private_test(p, ir_arg(fn, branch, 0), loop->latch, use_counts))
         c.final_test = ir_arg(fn, branch, 0);
@@ -132,8 +140,8 @@ bool ivopts_find_uses(Problem *p, const u32 *use_counts) {
             if (form) add_use(&c, USE_OUTSIDE, phi, 0, form);
         }
     }
-    u32 registers = c.always_calls ? p->costs->preserved_integer_registers : p->costs->integer_registers - TEMPORARIES;
-    p->free_registers = registers - MIN(registers, c.invariant_count + c.other_phis);
+    u32 registers = c.always_calls ? p->costs->preserved_integer_registers : p->costs->integer_registers;
+    p->free_registers = registers - MIN(registers, c.invariant_count + (c.always_calls ? c.most_live / 2 : c.most_live + 1));
     return p->groups.count && c.use_count <= MAX_USES && p->groups.count <= MAX_GROUPS;
 }
 

@@ -6,7 +6,7 @@
 #include "pass/pass.h"
 #include "target/costs.h"
 
-Pass loop_rotate, loop_hoist, loop_widen, loop_replace_idioms, loop_delete, loop_unroll_fully, loop_unroll_partly,
+Pass loop_fuse_exits, loop_rotate, loop_hoist, loop_widen, loop_replace_idioms, loop_delete, loop_unroll_fully, loop_unroll_partly,
     loop_ivopts;
 
 /* One pass's walk over a function's loops. The loops and dominators are those from the start of the walk. */

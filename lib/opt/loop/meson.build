@@ -2,6 +2,7 @@ lib_sources += files(
   'close.c',
   'delete.c',
   'expand.c',
+  'fuse_exits.c',
   'hoist.c',
   'idioms.c',
   'ivopts.c',

@@ -13,7 +13,7 @@ static Cost address(Cpu cpu, const TypeInfo *access, AddressMode mode) {
     (void)access;
     if (!adds_immediate(cpu, mode.offset)) return IMPOSSIBLE;
     if (!mode.scale) return 0;
-    return is_power_of_two((u64)mode.scale) && (u64)mode.scale <= 8 ? 2 : IMPOSSIBLE;
+    return is_power_of_two((u64)mode.scale) && (u64)mode.scale <= 8 ? 1 : IMPOSSIBLE;
 }
 
 static u32 max_add_shift(Cpu cpu) {
