@@ -205,6 +205,25 @@ TEST_EACH(an_invariant_load_leaves_unless_it_may_be_written, 2) {
     ck_assert_uint_eq(shape.inside[OP_UDIV], row);
 }
 
+TEST(a_limit_that_is_loaded_in_the_test_still_gives_a_trip_count) {
+    Shape shape = rolled_shape("entry:\n br label %top\n"
+                               "top:\n %i = phi i64 [0, %entry], [%i.next, %body]\n %byte = load i8, ptr %c\n"
+                               " %limit = zext i8 %byte to i64\n %more = icmp ult i64 %i, %limit\n"
+                               " br i1 %more, label %body, label %done\n"
+                               "body:\n %p = getelementptr i64, ptr %a, i64 %i\n store i64 %limit, ptr %p\n"
+                               " %i.next = add i64 %i, 1\n br label %top\ndone:\n ret i64 0\n",
+                               MACHINE_X86);
+    ck_assert_uint_eq(shape.variables, 1);
+    ck_assert_uint_eq(shape.outside[OP_LOAD], 1);
+}
+
+TEST(two_limits_on_one_counter_become_one_test) {
+    const char *body = " %short = icmp slt i64 %i, 25\n br i1 %short, label %work, label %done\n"
+                       "work:\n %p = getelementptr i64, ptr %a, i64 %i\n store i64 %n, ptr %p\n";
+    Shape shape = rolled_shape(counted("0", "%n", "", body, " ret i64 %i\n"), MACHINE_X86);
+    ck_assert_uint_eq(shape.inside[OP_ICMP], 1);
+}
+
 TEST(what_may_trap_or_race_stays_behind_its_condition) {
     const char *body = " %rare = icmp eq i64 %i, 1000\n br i1 %rare, label %then, label %join\n"
                        "then:\n %x = load i64, ptr %b\n %y = udiv i64 1, %n\n %z = add i64 %x, %y\n"

@@ -120,6 +120,11 @@ static const Affine *of_extension(Inductions *all, Ref ref, View view, u32 depth
     return result;
 }
 
+static bool may_be_affine(Op op) {
+    return op == OP_PHI || is_addition(op) || is_resize(op) || op == OP_MUL || op == OP_SHL || op == OP_VSCALE ||
+           op == OP_PTRTOINT;
+}
+
 static const Affine *of_instruction(Inductions *all, Ref ref, View view, u32 depth) {
     const Function *fn = all->loop.fn;
     const Inst *inst = ir_inst(fn, ref);
@@ -195,10 +200,10 @@ static const Affine *of_opaque(Inductions *all, Ref ref, View view, u32 depth) {
 
 static const Affine *analyze(Inductions *all, Ref ref, View view, u32 depth) {
     const Function *fn = all->loop.fn;
+    if (!may_be_affine(ir_op(fn, ref)) && loop_defines(&all->loop, ref)) return NULL;
     const TypeInfo *info = ir_info_of(fn, ref);
     if (info->kind != KIND_POINTER && (info->kind != KIND_INT || info->bits > 64 || info->bits == 1)) return NULL;
     if (info->bits == 64) view = VIEW_BITS;
-    if (ir_op(fn, ref) == OP_LOAD && loop_defines(&all->loop, ref)) return NULL;
     u32 place = map_get(&all->known, map_pair(ref, view));
     if (place) return all->forms.items[place - 1];
 

@@ -68,10 +68,7 @@ static void remove_loops(Job *job) {
 
 static void optimize_loops(Job *job) {
     run_pass(job, PASS_FUSE_EXITS);
-    if (run_pass(job, PASS_ROTATE) == CHANGED_CFG) {
-        run_pass(job, PASS_SIMPLIFY);
-        sweep(job);
-    }
+    if (run_pass(job, PASS_ROTATE) == CHANGED_CFG) sweep(job);
     remove_loops(job);
     run_pass(job, PASS_WIDEN);
     run_pass(job, PASS_UNROLL);

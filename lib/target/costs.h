@@ -42,7 +42,7 @@ struct Costs {
     /* Work before or after a loop is divided by its trip count, or by this when the count is not a constant. */
     u8 assumed_trips;
     /* The percentage of that share which a use after the loop is charged. */
-    u8 outside_use_percent;
+    u16 outside_use_percent;
 
     u16 full_unroll_size;   /* the most instructions that a loop may become when it is unrolled completely */
     u8 partial_unroll_size; /* the same for one that stays a loop; 0 leaves those alone */

@@ -10,13 +10,14 @@
 /* Each load is tested against each writer, and each promoted address against each access. */
 enum { MAX_WRITERS = 64, MAX_ACCESSES = 256, MAX_PROMOTED = 12, MAX_PROMOTION_EXITS = 8 };
 
-typedef struct Hoister {
+struct Hoister {
     Aliasing aliasing;
     SsaUpdater ssa;
-    U32Vec writers, accesses; /* of the loop in hand, in its order; one too many if there are more */
+    bool is_surveyed;         /* the rest is about the loop in hand */
+    U32Vec writers, accesses; /* in its order; one too many if there are more */
     Map certain;              /* the accesses that run whenever the loop is entered */
     bool may_stop;            /* at a call that does not return */
-} Hoister;
+};
 
 static void survey(LoopWalk *walk) {
     Hoister *h = walk->state;
@@ -25,6 +26,7 @@ static void survey(LoopWalk *walk) {
     h->writers = h->accesses = (U32Vec){0};
     h->certain = (Map){0};
     h->may_stop = false;
+    h->is_surveyed = true;
     bool is_on_the_way = true; /* nothing so far can leave, stop or spin */
     loop_each_block (block, loop) {
         is_on_the_way &= loop_at(loop->loops, block) == loop->loop;
@@ -83,6 +85,7 @@ static bool can_hoist(LoopWalk *walk, Ref ref) {
     if (!op_is_pure(inst->op) && inst->op != OP_LOAD && inst->op != OP_CALL) return false;
     ir_each_operand (operand, fn, inst)
         if (!is_invariant(&walk->loop, ir_resolve(fn, *operand))) return false;
+    if (op_has(inst->op, MAY_TRAP) && !h->is_surveyed) survey(walk);
     if (inst->op == OP_LOAD) {
         Location location = location_of(fn, ref);
         return (map_get(&h->certain, ref) || location_is_dereferenceable(fn, &location)) && is_unwritten(h, &location);
@@ -92,18 +95,27 @@ static bool can_hoist(LoopWalk *walk, Ref ref) {
     return !is_free(fn, ref) && (!(traits & MAY_TRAP) || map_get(&h->certain, ref));
 }
 
-static void hoist_invariants(LoopWalk *walk) {
+static void hoist_from(LoopWalk *walk, Block block) {
     Function *fn = walk->fn;
+    ir_each_inst (ref, fn, block) {
+        if (!can_hoist(walk, ref) || !job_may_rewrite(walk->job)) continue;
+        for (u32 i = 0; i < ir_operands(fn, ir_inst(fn, ref)).count; i++) move_out(walk, ir_arg(fn, ref, i));
+        move_out(walk, ref);
+    }
+}
+
+void hoist_from_header(LoopWalk *walk) {
+    ((Hoister *)walk->state)->is_surveyed = false;
+    hoist_from(walk, walk->loop.header);
+}
+
+static void hoist_invariants(LoopWalk *walk) {
     const SimpleLoop *loop = &walk->loop;
-    const float *frequency = job_frequencies(walk->job)->of_block;
     loop_each_block (block, loop) {
+        if (loop_at(loop->loops, block) != loop->loop) continue;
         /* From a rare block, hoisting would add work and hold a register for nothing. */
-        if (loop_at(loop->loops, block) != loop->loop || frequency[block] < frequency[loop->preheader]) continue;
-        ir_each_inst (ref, fn, block) {
-            if (!can_hoist(walk, ref) || !job_may_rewrite(walk->job)) continue;
-            for (u32 i = 0; i < ir_operands(fn, ir_inst(fn, ref)).count; i++) move_out(walk, ir_arg(fn, ref, i));
-            move_out(walk, ref);
-        }
+        const float *frequency = loop_always_runs(loop, block) ? NULL : job_frequencies(walk->job)->of_block;
+        if (!frequency || frequency[block] >= frequency[loop->preheader]) hoist_from(walk, block);
     }
 }
 
@@ -123,12 +135,20 @@ static bool is_same_place(const Function *fn, Ref access, const Location *place,
     return locations_share_base(&other, place) && other.offset == place->offset;
 }
 
+static bool is_written_otherwise(LoopWalk *walk, const Location *place, Type type) {
+    Hoister *h = walk->state;
+    vec_each (writer, &h->writers)
+        if (may_write(&h->aliasing, *writer, place) && !is_same_place(walk->fn, *writer, place, type)) return true;
+    return false;
+}
+
 static bool plan_promotion(LoopWalk *walk, Ref store, Promotion *plan) {
     Hoister *h = walk->state;
     const Function *fn = walk->fn;
     *plan = (Promotion){.store = *ir_inst(fn, store), .type = ir_type(fn, ir_arg(fn, store, 1))};
     if (type_is_aggregate(ir_info(fn, plan->type))) return false;
     Location place = location_of(fn, store);
+    if (is_written_otherwise(walk, &place, plan->type)) return false;
     bool is_certainly_stored = false, is_read_otherwise = false;
     vec_each (access, &h->accesses) {
         if (!loop_defines(&walk->loop, *access) || !is_same_place(fn, *access, &place, plan->type)) continue;
@@ -140,11 +160,10 @@ static bool plan_promotion(LoopWalk *walk, Ref store, Promotion *plan) {
         plan->can_load_early |= map_get(&h->certain, *access);
         is_certainly_stored |= inst->op == OP_STORE && map_get(&h->certain, *access);
     }
-    vec_each (access, &h->accesses) {
-        if (!loop_defines(&walk->loop, *access) || is_same_place(fn, *access, &place, plan->type)) continue;
-        if (may_write(&h->aliasing, *access, &place)) return false;
-        is_read_otherwise = is_read_otherwise || may_read(&h->aliasing, *access, &place);
-    }
+    if (!place.tag && is_written_otherwise(walk, &place, plan->type)) return false;
+    vec_each (access, &h->accesses)
+        is_read_otherwise = is_read_otherwise || (loop_defines(&walk->loop, *access) && may_read(&h->aliasing, *access, &place) &&
+                             !is_same_place(fn, *access, &place, plan->type));
     plan->can_load_early |= location_is_dereferenceable(fn, &place);
     /* A store that the program would not have made could race with another thread. */
     bool is_own = ir_op(fn, place.base) == OP_SLOT && alias_is_private(&h->aliasing, place.base);
@@ -207,8 +226,11 @@ static void hoist(LoopWalk *walk) {
     promote_stores(walk);
 }
 
-Changed loop_hoist(Job *job) {
-    Hoister hoister = {.aliasing = aliasing_make(job->fn, &job->scratch)};
-    hoister.ssa = ssa_updater_make(job->fn, &job->scratch);
-    return walk_loops(job, INNER_FIRST, hoist, &hoister);
+Hoister *hoister_new(Job *job) {
+    Hoister *hoister = arena_new(&job->scratch, Hoister);
+    hoister->aliasing = aliasing_make(job->fn, &job->scratch);
+    hoister->ssa = ssa_updater_make(job->fn, &job->scratch);
+    return hoister;
 }
+
+Changed loop_hoist(Job *job) { return walk_loops(job, INNER_FIRST, hoist, hoister_new(job)); }

@@ -40,6 +40,11 @@ void walk_close_loops(LoopWalk *walk, Closing closing);
 Cloner *walk_take_cloner(LoopWalk *walk);
 void cloner_forget(Cloner *cloner, Blocks blocks);
 
+/* Hoists the invariants of the header alone, in a walk whose state is a Hoister. */
+typedef struct Hoister Hoister;
+Hoister *hoister_new(Job *job);
+void hoist_from_header(LoopWalk *walk);
+
 /* How many instructions a copy of the block would add, or UNCOPYABLE. */
 enum { UNCOPYABLE = 1 << 16 };
 u32 block_copy_size(const Function *fn, Block block, u32 limit);

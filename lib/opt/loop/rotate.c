@@ -42,17 +42,6 @@ static bool is_rotated(const SimpleLoop *loop) {
     return last == loop->header || (loop_exit_edge(loop, last) >= 0 && loop_at(loop->loops, last) == loop->loop);
 }
 
-/* An invariant of the header would turn into a phi of two equal values, which hides that it is one. */
-static void hoist_from_header(LoopWalk *walk) {
-    Function *fn = walk->fn;
-    ir_each_inst (ref, fn, walk->loop.header) {
-        const Inst *inst = ir_inst(fn, ref);
-        bool moves = op_is_pure(inst->op) && !op_has(inst->op, MAY_TRAP);
-        ir_each_operand (operand, fn, inst) moves = moves && !loop_defines(&walk->loop, ir_resolve(fn, *operand));
-        if (moves) ir_move(fn, ref, walk->loop.preheader, ir_terminator(fn, walk->loop.preheader));
-    }
-}
-
 static bool is_counter(const SimpleLoop *loop, Ref phi) {
     Ref next = loop_next_of(loop, phi);
     Op op = ir_op(loop->fn, next);
@@ -85,6 +74,7 @@ static void rotate(LoopWalk *walk) {
     if (ir_op(fn, ir_terminator(fn, latch)) != OP_JUMP)
         latch = ir_split_edge(fn, latch, ir_block(fn, loop->header)->preds.items[loop->back].index);
 
+    /* An invariant would turn into a phi of two equal values, which hides that it is one. */
     hoist_from_header(walk);
     u32 count = 0;
     ir_each_inst (ref, fn, loop->header) count++;
@@ -107,4 +97,4 @@ static void rotate(LoopWalk *walk) {
     walk_changed(walk, CHANGED_CFG);
 }
 
-Changed loop_rotate(Job *job) { return walk_loops(job, OUTER_FIRST, rotate, NULL); }
+Changed loop_rotate(Job *job) { return walk_loops(job, OUTER_FIRST, rotate, hoister_new(job)); }
