@@ -125,21 +125,28 @@ Ref expand_sum(Expander *e, Sum sum, AtomId pointer, Type type) {
     return pointer ? expand_pointer(e, sum, pointer) : expand_number(e, sum, type);
 }
 
-static Cost cost_at_depth(const Costs *costs, const Atoms *atoms, const Sum *sum, u32 depth) {
+static bool has_atom(const Sum *sum, AtomId id) { return sum_is_known(sum) && memchr(sum->atoms, id, sum->count); }
+
+static Cost cost_at_depth(const Costs *costs, const Atoms *atoms, const Sum *sum, const Sum *earlier, u32 depth) {
     if (!sum_is_known(sum) || depth == MAX_COST_DEPTH) return IMPOSSIBLE;
     Cost cost = sum->count ? (sum->count - 1 + (sum->constant != 0)) * INSTRUCTION_COST : 0;
     for (u32 i = 0; i < sum->count; i++) {
         const Atom *atom = atom_at(atoms, sum->atoms[i]);
         u64 size = sum->factors[i] < 0 ? 0 - (u64)sum->factors[i] : (u64)sum->factors[i];
-        if (size != 1) cost += is_power_of_two(size) ? INSTRUCTION_COST / 2 : costs->multiply;
-        if (atom->value || atom->op == OP_VSCALE) continue;
-        cost += cost_at_depth(costs, atoms, &atom->x, depth + 1) + cost_at_depth(costs, atoms, &atom->y, depth + 1);
+        if (size != 1) cost += is_power_of_two(size) ? INSTRUCTION_COST / 4 : costs->multiply;
+        if (atom->value || atom->op == OP_VSCALE || has_atom(earlier, sum->atoms[i])) continue;
+        cost += cost_at_depth(costs, atoms, &atom->x, earlier, depth + 1) +
+                cost_at_depth(costs, atoms, &atom->y, earlier, depth + 1);
         bool divides = atom->op == OP_UDIV && (atom->y.count || !is_power_of_two((u64)atom->y.constant));
         cost += divides ? DIVISION_COST : atom->op == OP_MUL ? costs->multiply : INSTRUCTION_COST;
     }
     return MIN(cost, (Cost)IMPOSSIBLE);
 }
 
+Cost expansion_cost_after(const Costs *costs, const Atoms *atoms, const Sum *sum, const Sum *earlier) {
+    return cost_at_depth(costs, atoms, sum, earlier, 0);
+}
+
 Cost expansion_cost(const Costs *costs, const Atoms *atoms, const Sum *sum) {
-    return cost_at_depth(costs, atoms, sum, 0);
+    return cost_at_depth(costs, atoms, sum, &(Sum){0}, 0);
 }

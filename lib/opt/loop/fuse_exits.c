@@ -16,7 +16,8 @@ static bool read_bound(const SimpleLoop *loop, Ref test, bool stays_if, Bound *b
     if (ir_op(fn, test) != OP_ICMP) return false;
     *bound = (Bound){ir_inst(fn, test)->predicate, ir_arg(fn, test, 0), ir_arg(fn, test, 1)};
     if (!stays_if) bound->predicate = icmp_inverse(bound->predicate);
-    if (loop_defines(loop, bound->limit)) *bound = (Bound){predicate_swapped(bound->predicate), bound->limit, bound->value};
+    if (loop_defines(loop, bound->limit))
+        *bound = (Bound){predicate_swapped(bound->predicate), bound->limit, bound->value};
     return !icmp_is_equality(bound->predicate) && ir_info_of(fn, bound->value)->kind == KIND_INT &&
            !loop_defines(loop, bound->limit);
 }
@@ -25,7 +26,8 @@ static bool read_bound(const SimpleLoop *loop, Ref test, bool stays_if, Bound *b
 static Ref fuse_tests(LoopWalk *walk, Ref branch, Ref first, Ref second, bool stays_if, bool second_stays_if) {
     Function *fn = walk->fn;
     Bound a, b;
-    if (!read_bound(&walk->loop, first, stays_if, &a) || !read_bound(&walk->loop, second, second_stays_if, &b)) return 0;
+    if (!read_bound(&walk->loop, first, stays_if, &a) || !read_bound(&walk->loop, second, second_stays_if, &b))
+        return 0;
     if (a.value != b.value || a.predicate != b.predicate || !job_may_rewrite(walk->job)) return 0;
     Builder builder = ir_builder_before(fn, ir_terminator(fn, walk->loop.preheader));
     if (!known_well_defined(fn, b.limit)) b.limit = ir_unary(&builder, OP_FREEZE, b.limit);

@@ -162,8 +162,9 @@ static bool plan_promotion(LoopWalk *walk, Ref store, Promotion *plan) {
     }
     if (!place.tag && is_written_otherwise(walk, &place, plan->type)) return false;
     vec_each (access, &h->accesses)
-        is_read_otherwise = is_read_otherwise || (loop_defines(&walk->loop, *access) && may_read(&h->aliasing, *access, &place) &&
-                             !is_same_place(fn, *access, &place, plan->type));
+        is_read_otherwise =
+            is_read_otherwise || (loop_defines(&walk->loop, *access) && may_read(&h->aliasing, *access, &place) &&
+                                  !is_same_place(fn, *access, &place, plan->type));
     plan->can_load_early |= location_is_dereferenceable(fn, &place);
     /* A store that the program would not have made could race with another thread. */
     bool is_own = ir_op(fn, place.base) == OP_SLOT && alias_is_private(&h->aliasing, place.base);

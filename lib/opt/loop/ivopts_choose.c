@@ -14,8 +14,12 @@ static Price price_of(Cost cost, Weight weight) {
     return cost >= IMPOSSIBLE ? UNAFFORDABLE : (Price)MIN((u64)cost * weight, (u64)UNAFFORDABLE);
 }
 
-static Price setup_price(const Problem *p, const Sum *sum) {
-    return price_of(expansion_cost(p->costs, &p->all->atoms, sum), p->once);
+static Cost cost_beside(const Problem *p, const Candidate *candidate, const Sum *sum) {
+    return expansion_cost_after(p->costs, &p->all->atoms, sum, &candidate->form.base);
+}
+
+static Price setup_price(const Problem *p, const Candidate *candidate, const Sum *sum) {
+    return price_of(cost_beside(p, candidate, sum), p->once);
 }
 
 static u64 magnitude(i64 value) { return value < 0 ? 0 - (u64)value : (u64)value; }
@@ -90,7 +94,7 @@ static Plan price_address(Problem *p, const Group *group, const Candidate *candi
         const Atom *base = sum_lone_atom(&plan.invariant) ? atom_at(&p->all->atoms, plan.invariant.atoms[0]) : NULL;
         plan.needs_register = !base || ir_op(p->fn, base->value) != OP_SLOT;
     }
-    plan.price = price + setup_price(p, &plan.invariant);
+    plan.price = price + setup_price(p, candidate, &plan.invariant);
     return plan;
 }
 
@@ -115,7 +119,7 @@ static Plan plan_value(Problem *p, const Group *group, const Candidate *candidat
     if (group->kind == USE_INDEX && !has_invariant) cost = combining_cost(p, true, plan.ratio) - INSTRUCTION_COST;
     if (!cost && group->bits < candidate->bits) cost = p->costs->truncate;
     plan.needs_register = group->kind != USE_OUTSIDE && !is_immediate_addend(p, plan.invariant);
-    plan.price = price_of(cost, group->weight) + setup_price(p, &plan.invariant);
+    plan.price = price_of(cost, group->weight) + setup_price(p, candidate, &plan.invariant);
     return plan;
 }
 
@@ -127,16 +131,16 @@ static Plan plan_outside(Problem *p, const Group *group, const Candidate *candid
     Cost cost = IMPOSSIBLE;
     if (relate(p, group, candidate, &plan)) {
         cost = combining_cost(p, !sum_is(&plan.invariant, 0), plan.ratio);
-        cost += expansion_cost(p->costs, atoms, &plan.invariant);
+        cost += cost_beside(p, candidate, &plan.invariant);
     } else if (candidate->bits == 64 && !step->count && magnitude(step->constant) <= MAX_ENDLESS_STEP) {
         plan = (Plan){.method = BY_ITERATION, .invariant = value_at_use(group, candidate)};
-        cost = 3 * INSTRUCTION_COST + p->costs->multiply + expansion_cost(p->costs, atoms, &plan.invariant) +
-               expansion_cost(p->costs, atoms, &group->form.base) + expansion_cost(p->costs, atoms, &group->form.step);
+        cost = 3 * INSTRUCTION_COST + p->costs->multiply + cost_beside(p, candidate, &plan.invariant) +
+               cost_beside(p, candidate, &group->form.base) + cost_beside(p, candidate, &group->form.step);
     }
     Block exit = ir_inst(p->fn, group->uses.items[0].user)->block;
     if (p->trips && ir_pred(p->fn, exit, 0) == p->trips->exiting) {
         Sum last = sum_truncate(atoms, affine_at_exit(p->all, &group->form), group->bits);
-        Cost closed = expansion_cost(p->costs, atoms, &last);
+        Cost closed = cost_beside(p, candidate, &last);
         /* A variable that has counted to zero adds nothing. */
         if (closed < IMPOSSIBLE && (cost >= IMPOSSIBLE || !last.count || candidate->origin == COUNT_TO_ZERO)) {
             plan = (Plan){.method = BY_COUNT, .invariant = last};
@@ -165,7 +169,8 @@ static Plan price_limit(const Problem *p, const Group *group, const Candidate *c
     bool is_zero_test = plan.method == TEST_EQUAL && sum_is(limit, 0) && group->follows_step;
     plan.absorbs_step = is_zero_test && p->costs->branches_on_count && sum_is(&candidate->form.step, -1);
     plan.needs_register = limit->count || (limit->constant && !p->costs->compares_immediate(p->cpu, limit->constant));
-    plan.price = price_of(is_zero_test ? p->costs->zero_test : p->costs->compare, ALWAYS) + setup_price(p, limit);
+    plan.price =
+        price_of(is_zero_test ? p->costs->zero_test : p->costs->compare, ALWAYS) + setup_price(p, candidate, limit);
     return plan;
 }
 
@@ -288,7 +293,8 @@ static Solution descend(const Search *search, Solution best) {
 static void collect_offers(Problem *p, Search *search) {
     for (u32 c = 0; c < p->candidates.count; c++) {
         Candidate *candidate = &p->candidates.items[c];
-        candidate->price = setup_price(p, &candidate->form.base) + setup_price(p, &candidate->form.step);
+        candidate->price = price_of(expansion_cost(p->costs, &p->all->atoms, &candidate->form.base), p->once) +
+                           setup_price(p, candidate, &candidate->form.step);
         if (!is_immediate_addend(p, candidate->form.step))
             search->step_invariant[c] = number_invariant(search, &candidate->form.step);
         for (u32 g = 0; g < p->groups.count; g++) {

@@ -141,7 +141,8 @@ bool ivopts_find_uses(Problem *p, u32 *use_counts) {
         }
     }
     u32 registers = c.always_calls ? p->costs->preserved_integer_registers : p->costs->integer_registers;
-    p->free_registers = registers - MIN(registers, c.invariant_count + (c.always_calls ? c.most_live / 2 : c.most_live + 1));
+    p->free_registers =
+        registers - MIN(registers, c.invariant_count + (c.always_calls ? c.most_live / 2 : c.most_live + 1));
     return p->groups.count && c.use_count <= MAX_USES && p->groups.count <= MAX_GROUPS;
 }
 

@@ -6,8 +6,8 @@
 #include "pass/pass.h"
 #include "target/costs.h"
 
-Pass loop_fuse_exits, loop_rotate, loop_hoist, loop_widen, loop_replace_idioms, loop_delete, loop_unroll_fully, loop_unroll_partly,
-    loop_ivopts;
+Pass loop_fuse_exits, loop_rotate, loop_hoist, loop_widen, loop_replace_idioms, loop_delete, loop_unroll_fully,
+    loop_unroll_partly, loop_ivopts;
 
 /* One pass's walk over a function's loops. The loops and dominators are those from the start of the walk. */
 typedef struct LoopWalk {
@@ -71,3 +71,5 @@ Ref expand_resize(Expander *e, Ref value, Type type);
 Ref expand_add_scaled(Expander *e, Ref total, Ref value, i64 factor);
 /* Roughly what expanding it takes. */
 Cost expansion_cost(const Costs *costs, const Atoms *atoms, const Sum *sum);
+/* The same once `earlier` has been expanded, so that its atoms are at hand. */
+Cost expansion_cost_after(const Costs *costs, const Atoms *atoms, const Sum *sum, const Sum *earlier);
