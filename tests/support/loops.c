@@ -1,9 +1,7 @@
 #include "support/loops.h"
 
-#include "analysis/verify.h"
 #include "compile/compile.h"
-#include "text/print.h"
-#include "text/read.h"
+#include "support/text.h"
 
 static const Target *x86_64(void) { return target_for_triple(test_env(), NOWHERE, STR("x86_64-unknown-linux-gnu")); }
 
@@ -45,20 +43,7 @@ const Costs *sample_costs(SampleMachine machine) {
     return costs;
 }
 
-static Layout choose_layout(void *user, Str triple, Place place) {
-    (void)user, (void)triple, (void)place;
-    return x86_64()->layout;
-}
-
-Module *read_loops(const char *text) {
-    Module *module = arena_new(test_arena(), Module);
-    ir_module_init(module, test_env(), STR("loop.ll"), x86_64()->layout);
-    text_read_module(module, str_from(text), choose_layout, NULL);
-    Arena scratch = arena_make(test_env());
-    verify_module(module, &scratch);
-    arena_clear(&scratch);
-    return module;
-}
+Module *read_loops(const char *text) { return module_from(str_from(text)); }
 
 Module *optimize_loops(const char *text, const Costs *costs, Options options) {
     Module *module = read_loops(text);
@@ -72,8 +57,4 @@ Module *optimize_loops(const char *text, const Costs *costs, Options options) {
     return module;
 }
 
-const char *print_loops(Module *module) {
-    Buffer out = buffer_make(test_arena());
-    text_print_module(module, NULL, &out);
-    return buffer_as_str(&out).data;
-}
+const char *print_loops(Module *module) { return text_of(module).data; }

@@ -4,6 +4,16 @@
 
 enum { MAX_FULL_TRIPS = 64, MAX_EARLY_EXIT_TRIPS = 8, MAX_DISCOUNT = 3, MAX_COUNT_COST = 8 * INSTRUCTION_COST };
 
+/* Of instructions, in one pass over one function: among thousands of loops, few can be hot. */
+enum { MAX_GROWTH = 16384 };
+
+static bool has_room(const LoopWalk *walk) { return walk->fn->insts.count - *(const u32 *)walk->state < MAX_GROWTH; }
+
+static Changed walk_within_growth(Job *job, void (*visit)(LoopWalk *walk)) {
+    u32 size_at_start = job->fn->insts.count;
+    return walk_loops(job, INNERMOST_ONLY, visit, &size_at_start);
+}
+
 static u32 copy_size(const SimpleLoop *loop, u32 limit) {
     u32 size = 0;
     loop_each_block (block, loop)
@@ -65,7 +75,7 @@ static void unroll_fully(LoopWalk *walk) {
     Function *fn = walk->fn;
     u32 budget = ir_own_symbol(fn)->flags & FN_SMALL ? 0 : walk->costs->full_unroll_size;
     u32 size = copy_size(&walk->loop, walk->costs->full_unroll_size);
-    if (size == UNCOPYABLE) return;
+    if (size == UNCOPYABLE || !has_room(walk)) return;
     Inductions *all = inductions_new(&walk->loop, &walk->arena);
     const Trips *trips = trips_of(all);
     if (!trips || trips->count.count || (u64)trips->count.constant > MAX_FULL_TRIPS) return;
@@ -82,7 +92,7 @@ static void unroll_fully(LoopWalk *walk) {
 }
 
 Changed loop_unroll_fully(Job *job) {
-    Changed changed = walk_loops(job, INNERMOST_ONLY, unroll_fully, NULL);
+    Changed changed = walk_within_growth(job, unroll_fully);
     if (changed == CHANGED_CFG) ir_remove_unreachable_blocks(job->fn, &job->scratch);
     return changed;
 }
@@ -168,7 +178,7 @@ static void unroll_partly(LoopWalk *walk) {
     const SimpleLoop *loop = &walk->loop;
     const Costs *costs = walk->costs;
     if (loop->blocks.count > 1 || copy_size(loop, costs->partial_unroll_size) == UNCOPYABLE) return;
-    if (has_slow_instruction(walk->fn, loop->header)) return;
+    if (has_slow_instruction(walk->fn, loop->header) || !has_room(walk)) return;
     walk_close_loops(walk, CLOSE_INNERMOST);
     Inductions *all = inductions_new(loop, &walk->arena);
     const Trips *trips = trips_of(all);
@@ -181,5 +191,5 @@ static void unroll_partly(LoopWalk *walk) {
 
 Changed loop_unroll_partly(Job *job) {
     if (ir_own_symbol(job->fn)->flags & FN_SMALL) return CHANGED_NOTHING;
-    return walk_loops(job, INNERMOST_ONLY, unroll_partly, NULL);
+    return walk_within_growth(job, unroll_partly);
 }
