@@ -13,6 +13,8 @@ test_programs = [
   'linker',
   'misuse',
   'object',
+  'passes',
+  'random_programs',
   'programs',
   'regalloc',
   'rebuild',

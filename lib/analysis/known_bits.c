@@ -201,6 +201,7 @@ static bool is_nonnull(const Function *fn, Ref ref) {
             return symbol->defined || symbol->linkage != LINKAGE_WEAK;
         }
         if (inst->op != OP_PTRADD || !(inst->flags & (FLAG_INBOUNDS | FLAG_NUW))) return false;
+        if (ir_is_const(fn, ir_arg(fn, ref, 1)) && ir_const_bits(fn, ir_arg(fn, ref, 1))) return true;
         ref = ir_arg(fn, ref, 0);
     }
     return false;
