@@ -14,6 +14,51 @@ void buffer_sleb128(Buffer *buffer, i64 value) {
     buffer_byte(buffer, (u8)value & (LEB_MORE - 1));
 }
 
+enum { DW_CFA_DEF_CFA_EXPRESSION = 0x0f, DW_CFA_EXPRESSION = 0x10 };
+enum { DW_OP_CONSTS = 0x11, DW_OP_MUL = 0x1e, DW_OP_PLUS = 0x22, DW_OP_BREGX = 0x92 };
+
+static void push_register(Buffer *expression, u32 reg) {
+    buffer_byte(expression, DW_OP_BREGX);
+    buffer_uleb128(expression, reg);
+    buffer_sleb128(expression, 0);
+}
+
+static void push_constant(Buffer *expression, i64 value) {
+    buffer_byte(expression, DW_OP_CONSTS);
+    buffer_sleb128(expression, value);
+}
+
+/* Ends an expression by adding the offset, and appends it to the start of a rule. */
+static UnwindStep with_offset(Buffer *rule, Buffer *expression, ScaleRegister scale, Size offset) {
+    push_constant(expression, offset.fixed);
+    buffer_byte(expression, DW_OP_PLUS);
+    push_constant(expression, offset.scaled / scale.per_vscale);
+    push_register(expression, scale.reg);
+    buffer_byte(expression, DW_OP_MUL);
+    buffer_byte(expression, DW_OP_PLUS);
+    Str operations = buffer_as_str(expression);
+    buffer_uleb128(rule, operations.length);
+    buffer_append(rule, operations.data, operations.length);
+    Str bytes = buffer_as_str(rule);
+    return (UnwindStep){.op = UNWIND_ESCAPE, .value = (i64)bytes.length, .escape = (const u8 *)bytes.data};
+}
+
+UnwindStep unwind_scalable_cfa(Arena *arena, ScaleRegister scale, u32 reg, Size offset) {
+    if (!offset.scaled) return (UnwindStep){.op = UNWIND_CFA, .reg = (u16)reg, .value = offset.fixed};
+    Buffer rule = buffer_make(arena), expression = buffer_make(arena);
+    buffer_byte(&rule, DW_CFA_DEF_CFA_EXPRESSION);
+    push_register(&expression, reg);
+    return with_offset(&rule, &expression, scale, offset);
+}
+
+UnwindStep unwind_scalable_saved(Arena *arena, ScaleRegister scale, u32 reg, Size offset) {
+    if (!offset.scaled) return (UnwindStep){.op = UNWIND_SAVED, .reg = (u16)reg, .value = offset.fixed};
+    Buffer rule = buffer_make(arena), expression = buffer_make(arena); /* which starts with the CFA pushed */
+    buffer_byte(&rule, DW_CFA_EXPRESSION);
+    buffer_uleb128(&rule, reg);
+    return with_offset(&rule, &expression, scale, offset);
+}
+
 static const struct {
     const char *name;
     bool has_register, has_value;

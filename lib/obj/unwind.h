@@ -33,6 +33,17 @@ typedef struct FrameRules {
     UnwindStep entry_steps[2];
 } FrameRules;
 
+/* The DWARF register that holds `per_vscale * vscale`: SVE's VG is {46, 2}, and RVV's vlenb {7202, 8}. */
+typedef struct ScaleRegister {
+    u16 reg;
+    u8 per_vscale; /* divides the scaled part of every offset */
+} ScaleRegister;
+
+/* UNWIND_CFA and UNWIND_SAVED for an offset that may scale. They are then expressions, kept in `arena`; after such a
+ * CFA, only a whole UNWIND_CFA gives a plain one again. */
+UnwindStep unwind_scalable_cfa(Arena *arena, ScaleRegister scale, u32 reg, Size offset);
+UnwindStep unwind_scalable_saved(Arena *arena, ScaleRegister scale, u32 reg, Size offset);
+
 /* Appends the step to a listing, as one `.cfi_` line. */
 void unwind_print_step(Buffer *listing, const UnwindStep *step);
 
