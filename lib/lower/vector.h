@@ -48,13 +48,13 @@ Ref lower_masked_access(Lowering *l, const Inst *inst);
 
 /* mask.c. A width is that of a lane, in bytes; 0 stands for whichever is at hand. */
 Ref mask_from_lanes(Lowering *l, Ref lanes);
-Ref mask_as_lanes(Lowering *l, Ref mask, u32 width);
+Ref mask_as_lanes(Lowering *l, Ref value, u32 width);
 /* The same mask, converted here to each of `widths` for its users to share. */
-Ref mask_prepare(Lowering *l, Ref mask, u32 widths);
+Ref mask_prepare(Lowering *l, Ref value, u32 widths);
 Ref lower_mask(Lowering *l, const Inst *inst);
-Ref mask_reduce(Lowering *l, Op combiner, Ref mask);
+Ref mask_reduce(Lowering *l, Op combiner, Ref value);
 /* These two have the meaning of a bitcast, and return 0 if going lane by lane is all there is. */
-Ref mask_to_integer(Lowering *l, Ref mask);
+Ref mask_to_integer(Lowering *l, Ref value);
 Ref mask_from_integer(Lowering *l, Ref bits, Type type);
 Ref expand_mask_bits(Lowering *l, Ref lanes);
 Ref expand_blend(Lowering *l, const Inst *inst);

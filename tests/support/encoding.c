@@ -20,6 +20,20 @@ static const char *disassembled(const char *name, Str bytes, const char *options
     return outcome.out;
 }
 
+/* Two encodings of one instruction can differ in the comment that the disassembler adds after some spaces. */
+static int length_without_comment(const char *line) {
+    int length = (int)strcspn(line, "\n");
+    const char *comment = memmem(line, (size_t)length, " # ", 3);
+    if (!comment) return length;
+    while (comment > line && comment[-1] == ' ') comment--;
+    return (int)(comment - line);
+}
+
+static const char *next_line(const char *line) {
+    line += strcspn(line, "\n");
+    return line + (*line != 0);
+}
+
 void expect_bytes_match_listing(Emitter *e, const char *options) {
     write_temp("listing.s", buffer_as_str(e->text));
     run_ok("llvm-mc-22 --filetype=obj %s listing.s -o listing.o", options);
@@ -28,10 +42,10 @@ void expect_bytes_match_listing(Emitter *e, const char *options) {
     const char *theirs = disassembled("assembled", read_file(temp_path("listing.bin")), options);
     EXPECT(*ours, "nothing was encoded");
     while (*ours || *theirs) {
-        int our_length = (int)strcspn(ours, "\n"), their_length = (int)strcspn(theirs, "\n");
+        int our_length = length_without_comment(ours), their_length = length_without_comment(theirs);
         EXPECT(our_length == their_length && !memcmp(ours, theirs, (size_t)our_length),
                "encoded '%.*s' but listed '%.*s'", our_length, ours, their_length, theirs);
-        ours += our_length + (ours[our_length] != 0);
-        theirs += their_length + (theirs[their_length] != 0);
+        ours = next_line(ours);
+        theirs = next_line(theirs);
     }
 }
