@@ -192,7 +192,7 @@ static bool check_instance(Prover *prover) {
     Ref root = ir_arg(fn, ir_terminator(fn, ENTRY_BLOCK), 0);
     Builder b = ir_builder_before(fn, root);
     b.fold = fold_inst;
-    b.uses = firings; /* with none counted, every value is used once */
+    if (prover->exhaustive_bits || choose(prover, 4)) b.uses = firings; /* with none counted, each is used once */
     u32 *own = &firings[prover->sample - samples], earlier = *own;
     twins->ignores_sign_of_zero = ir_inst(fn, root)->flags & FLAG_NO_SIGNED_ZERO;
     ir_replace(fn, root, ir_emit(&b, *ir_inst(fn, root)));

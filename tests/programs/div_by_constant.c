@@ -4,8 +4,8 @@
     X(T, 1, MIN)                                                                                                       \
     X(T, 2, MIN + 1)                                                                                                   \
     X(T, 3, MAX)                                                                                                       \
-    X(T, 4, 2) X(T, 5, -2) X(T, 6, 3) X(T, 7, -3) X(T, 8, 7) X(T, 9, -7) X(T, 10, MIN / 2) X(T, 11, MAX / 2 + 1)       \
-        X(T, 12, 641)
+    X(T, 4, 2)                                                                                                         \
+    X(T, 5, -2) X(T, 6, 3) X(T, 7, -3) X(T, 8, 7) X(T, 9, -7) X(T, 10, MIN / 2) X(T, 11, MAX / 2 + 1) X(T, 12, 641)
 #define UNSIGNED(X, T, MAX)                                                                                            \
     X(T, 1, MAX)                                                                                                       \
     X(T, 2, MAX - 1) X(T, 3, MAX / 2) X(T, 4, MAX / 2 + 1) X(T, 5, MAX / 2 + 2) X(T, 6, 7) X(T, 7, 14) X(T, 8, 10)
