@@ -38,6 +38,8 @@ struct Backend {
     /* For PARAM_BYVAL these copy what the value points to, and take the address. */
     void (*store_argument)(Selector *s, Ref value, const Param *param, i32 offset);
     void (*load_argument)(Selector *s, Reg reg, const Param *param, i32 offset);
+    /* Where the unwinder leaves the exception and its selector: `__builtin_eh_return_data_regno` of 0 and 1. */
+    Unit exception_units[2];
 
     /* Emission. */
 

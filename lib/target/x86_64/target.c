@@ -39,6 +39,7 @@ static const Backend backend = {
     .pass_value = x86_pass_value,
     .store_argument = x86_store_argument,
     .load_argument = x86_load_argument,
+    .exception_units = {RAX, RDX},
     .lay_out_frame = x86_lay_out_frame,
     .prologue = x86_prologue,
     .epilogue = x86_epilogue,
