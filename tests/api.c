@@ -243,6 +243,15 @@ static const struct {
     {CG_OP_VA_START, "-p", "llvm.va_start"},
     {CG_OP_RETURN_ADDRESS, "p", "llvm.returnaddress"},
     {CG_OP_DEBUG_TRAP, "-", "llvm.debugtrap"},
+    {CG_OP_GPU_GRID_SIZE_Y, "i", "sreg.nctaid.y"},
+    {CG_OP_GPU_LANE, "i", "sreg.laneid"},
+    {CG_OP_GPU_BARRIER, "-", "barrier.cta.sync"},
+    {CG_OP_GPU_BARRIER_COUNT, "ic", "barrier.cta.red.popc"},
+    {CG_OP_GPU_WARP_BARRIER, "-i", "bar.warp.sync"},
+    {CG_OP_GPU_SHUFFLE_UP, "fifi", "shfl.sync.up.f32"},
+    {CG_OP_GPU_SHUFFLE_XOR, "iiii", "shfl.sync.bfly.i32"},
+    {CG_OP_GPU_BALLOT, "iic", "vote.ballot"},
+    {CG_OP_GPU_ACTIVE_LANES, "i", "activemask"},
 };
 
 static cg_module *module_with(cg_op op, const char *letters) {

@@ -25,8 +25,9 @@ static const Layer layers[] = {
     {"lower", {"pass"}},
     {"mir", {"pass", "obj", "regalloc"}},
     {"regalloc", {"mir"}},
-    {"target/", {"mir", "lower"}},
-    {"compile", {"opt", "lower", "mir", "text"}},
+    {"gpu", {"pass"}},
+    {"target/", {"mir", "lower", "gpu"}},
+    {"compile", {"opt", "lower", "mir", "text", "gpu"}},
     {"api", {"compile", "interp", "elf", "jit"}},
 };
 

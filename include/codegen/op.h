@@ -237,7 +237,33 @@ typedef enum cg_op {
     CG_OP_FRAME_ADDRESS = 192,  /* (); the immediate counts frames outwards */
     CG_OP_RETURN_ADDRESS = 193, /* (); likewise */
     CG_OP_TRAP = 194,           /* () */
-    CG_OP_DEBUG_TRAP = 195      /* () */
+    CG_OP_DEBUG_TRAP = 195,     /* () */
+
+    /* GPU only. (): an i32 that places this thread in its block, its block in the grid, or it in its warp of 32. */
+    CG_OP_GPU_THREAD_X = 196,
+    CG_OP_GPU_THREAD_Y = 197,
+    CG_OP_GPU_THREAD_Z = 198,
+    CG_OP_GPU_BLOCK_X = 199,
+    CG_OP_GPU_BLOCK_Y = 200,
+    CG_OP_GPU_BLOCK_Z = 201,
+    CG_OP_GPU_BLOCK_SIZE_X = 202,
+    CG_OP_GPU_BLOCK_SIZE_Y = 203,
+    CG_OP_GPU_BLOCK_SIZE_Z = 204,
+    CG_OP_GPU_GRID_SIZE_X = 205,
+    CG_OP_GPU_GRID_SIZE_Y = 206,
+    CG_OP_GPU_GRID_SIZE_Z = 207,
+    CG_OP_GPU_LANE = 208,
+
+    /* GPU only, and convergent. A mask is an i32 with a bit for each lane that takes part; all of those must arrive. */
+    CG_OP_GPU_BARRIER = 209,       /* (): waits for the whole block, and orders its memory accesses */
+    CG_OP_GPU_BARRIER_COUNT = 210, /* (i1): the same, and the i32 number of threads in which it is true */
+    CG_OP_GPU_WARP_BARRIER = 211,  /* (mask): a barrier for those lanes */
+    CG_OP_GPU_SHUFFLE_INDEX = 212, /* (mask, i32 or float, i32 n): the value in lane n, modulo 32 */
+    CG_OP_GPU_SHUFFLE_UP = 213,    /* that in this lane - n, or its own if there is none */
+    CG_OP_GPU_SHUFFLE_DOWN = 214,  /* this lane + n */
+    CG_OP_GPU_SHUFFLE_XOR = 215,   /* this lane ^ n */
+    CG_OP_GPU_BALLOT = 216,        /* (mask, i1): the mask of the lanes in which it is true */
+    CG_OP_GPU_ACTIVE_LANES = 217   /* (): the mask of the lanes that are here now */
 } cg_op;
 
 /* These combine with `|`. All but the last are promises, and an instruction that breaks one gives poison. */
@@ -273,8 +299,19 @@ typedef enum cg_ordering {
 /* Whom an atomic operation synchronizes with. */
 typedef enum cg_scope {
     CG_SCOPE_SYSTEM = 0,
-    CG_SCOPE_THREAD = 1 /* signal handlers only; such a fence is a compiler barrier */
+    CG_SCOPE_THREAD = 1, /* signal handlers only; such a fence is a compiler barrier */
+    CG_SCOPE_BLOCK = 2,  /* of a GPU's threads; on a CPU these two are CG_SCOPE_SYSTEM */
+    CG_SCOPE_DEVICE = 3
 } cg_scope;
+
+/* The address spaces of a GPU. A generic pointer may point into any of the others. */
+typedef enum cg_space {
+    CG_SPACE_GENERIC = 0,
+    CG_SPACE_GLOBAL = 1,
+    CG_SPACE_SHARED = 3,   /* one copy for each block */
+    CG_SPACE_CONSTANT = 4, /* only the host writes it */
+    CG_SPACE_LOCAL = 5     /* one copy for each thread */
+} cg_space;
 
 typedef enum cg_tail {
     CG_TAIL_UNKNOWN = 0,

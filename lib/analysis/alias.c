@@ -286,6 +286,13 @@ bool may_alias(Aliasing *aliasing, const Location *a, const Location *b) {
     return pointers_may_meet(aliasing, a->base, b->base);
 }
 
+/* The threads of a GPU share a `noalias` parameter, so where they synchronize it is no longer one thread's own. */
+static bool is_shared_at(const Function *fn, Ref ref, Ref object) {
+    const Inst *inst = ir_inst(fn, object);
+    if (inst->op != OP_PARAM || param_of(fn, inst)->flags & PARAM_BYVAL) return false;
+    return ir_traits(fn, ref) & IS_CONVERGENT || ir_own_symbol(fn)->flags & (FN_KERNEL | FN_CONVERGENT);
+}
+
 /* For a call, or an instruction that orders memory or whose extent is not known. */
 static bool may_touch(Aliasing *aliasing, Ref ref, Ref pointer, bool only_writes) {
     const Function *fn = aliasing->fn;
@@ -294,7 +301,8 @@ static bool may_touch(Aliasing *aliasing, Ref ref, Ref pointer, bool only_writes
     if (flags & FN_RETURNS_TWICE || ir_op(fn, ref) == OP_STACK_RESTORE) return true;
     Ref object = without_adds(fn, pointer);
     if (is_choice(ir_op(fn, object)) && may_have_private_objects(fn)) object = alias_object(aliasing, object);
-    if (!(flags & FN_ARGUMENT_MEMORY) && !alias_is_private(aliasing, object)) return true;
+    if (!(flags & FN_ARGUMENT_MEMORY) && (!alias_is_private(aliasing, object) || is_shared_at(fn, ref, object)))
+        return true;
     Refs operands = ir_operands(fn, ir_inst(fn, ref));
     for (u32 i = is_call; i < operands.count; i++) {
         const TypeInfo *info = ir_info_of(fn, operands.items[i]);

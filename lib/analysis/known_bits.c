@@ -130,6 +130,7 @@ static KnownBits of_inst(Query *query, Ref ref, u32 bits, u32 depth) {
     case OP_SPLAT: return bits_of(query, inst->args[0], depth);
     case OP_ZEXT:
     case OP_SEXT: return of_extension(inst, bits_of(query, inst->args[0], depth), ir_bits(fn, ir_arg(fn, ref, 0)));
+    case OP_GPU_ID: return at_most(gpu_id_limit(inst->variant));
     case OP_CTPOP:
     case OP_CTLZ:
     case OP_CTTZ: return at_most(bits - (inst->flags & FLAG_NONZERO ? 1 : 0));
@@ -220,6 +221,7 @@ static bool is_well_defined(const Function *fn, Ref ref, u32 depth) {
     case OP_SYMBOL:
     case OP_SLOT:
     case OP_FREEZE:
+    case OP_GPU_ID:
     case OP_VSCALE: return true;
     case OP_ADD:
     case OP_SUB:

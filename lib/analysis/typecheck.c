@@ -222,7 +222,7 @@ static const char *ordered_rule(const Typed *t) {
     Atomic atomic = t->inst->atomic;
     Type value = op == OP_ORDERED_STORE ? t->y : t->result;
     const TypeInfo *info = about(t, value);
-    NEED(atomic.ordering <= ORDER_SEQ_CST && atomic.scope <= SCOPE_THREAD, "a known ordering and scope");
+    NEED(atomic.ordering <= ORDER_SEQ_CST && atomic.scope <= SCOPE_DEVICE, "a known ordering and scope");
     if (op == OP_FENCE) return atomic.ordering > ORDER_RELAXED ? NULL : "an ordering of acquire or stronger";
     if (op == OP_ORDERED_LOAD || op == OP_ORDERED_STORE) {
         Ordering opposite = op == OP_ORDERED_LOAD ? ORDER_RELEASE : ORDER_ACQUIRE;
@@ -298,6 +298,18 @@ static const char *symbol_rule(const Typed *t) {
     return NULL;
 }
 
+static const char *gpu_rule(const Typed *t) {
+    Op op = t->inst->op;
+    if (op >= OP_WARP_BARRIER && op <= OP_BALLOT) NEED(t->x == TYPE_I32, "a mask of lanes that is an i32");
+    if (op == OP_BARRIER_COUNT || op == OP_BALLOT) NEED((op == OP_BALLOT ? t->y : t->x) == TYPE_I1, "a condition");
+    if (op == OP_GPU_ID) NEED(t->inst->variant < ID_COUNT, "a known id");
+    if (op == OP_BARRIER || op == OP_WARP_BARRIER) return t->result == TYPE_VOID ? NULL : "no result";
+    if (op != OP_WARP_SHUFFLE) return t->result == TYPE_I32 ? NULL : "an i32 result";
+    NEED((t->y == TYPE_I32 || t->y == TYPE_F32) && t->result == t->y, "an i32 or a float to exchange");
+    NEED(t->z == TYPE_I32 && t->inst->variant < SHUFFLE_MODE_COUNT, "a lane that is an i32");
+    return NULL;
+}
+
 static const char *other_rule(const Typed *t) {
     Op op = t->inst->op;
     if (op >= OP_UADD_OVERFLOWS && op <= OP_SMUL_OVERFLOWS) return test_rule(t);
@@ -309,6 +321,7 @@ static const char *other_rule(const Typed *t) {
     if (op >= OP_MASKED_LOAD && op <= OP_SCATTER) return masked_rule(t);
     if (op >= OP_ORDERED_LOAD && op <= OP_FENCE) return ordered_rule(t);
     if (op >= OP_PREFETCH && op <= OP_RETURN_ADDRESS) return stack_rule(t);
+    if (op_is_for_gpu(op)) return gpu_rule(t);
     return op_has(op, IS_FLOATING) ? NULL : "a known opcode";
 }
 

@@ -53,6 +53,7 @@ typedef enum ResultRule {
     RESULT_MEMBER,
     RESULT_GIVEN,
     RESULT_POINTER,
+    RESULT_I32,
     RESULT_VOID,
 } ResultRule;
 

@@ -58,8 +58,21 @@ Image *api_generate(cg_module *module, ImagePurpose purpose) {
     return image;
 }
 
+static Str emit_for_device(cg_module *module, bool as_text) {
+    if (module->stage != STAGE_OPTIMIZED) api_optimize(module);
+    Job job;
+    Options options;
+    start_job(module, &job, &options);
+    Buffer out = buffer_make(&module->output);
+    compile_for_device(&job, &module->scratch, as_text, &out);
+    Str bytes = buffer_as_str(&out);
+    end_job(module, &job);
+    return bytes;
+}
+
 static Str emit(cg_module *module, ImagePurpose purpose, void (*write)(const Image *image, Buffer *out)) {
     arena_clear(&module->output);
+    if (api_target(module)->device) return emit_for_device(module, purpose == IMAGE_FOR_ASSEMBLY);
     const Image *image = api_generate(module, purpose);
     u64 start = api_begin_work(module);
     Buffer out = buffer_make(&module->output);

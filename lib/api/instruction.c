@@ -24,6 +24,7 @@ static Type result_type(cg_builder *builder, ResultRule rule, const Inst *inst, 
     case RESULT_MEMBER: return member_type(builder, first, inst->index);
     case RESULT_GIVEN: return type_in(builder, given, "the type");
     case RESULT_POINTER: return TYPE_PTR;
+    case RESULT_I32: return TYPE_I32;
     default: return TYPE_VOID;
     }
 }

@@ -7,7 +7,7 @@ static const Mapping instruction_flags =
             FLAG_APPROXIMATE, FLAG_REASSOCIATE, FLAG_VOLATILE);
 static const Mapping orderings =
     MAPPING("cg_ordering", NOT_ATOMIC, ORDER_RELAXED, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST);
-static const Mapping scopes = MAPPING("cg_scope", SCOPE_SYSTEM, SCOPE_THREAD);
+static const Mapping scopes = MAPPING("cg_scope", SCOPE_SYSTEM, SCOPE_THREAD, SCOPE_BLOCK, SCOPE_DEVICE);
 static const Mapping tails = MAPPING("cg_tail", TAIL_UNKNOWN, TAIL_ALLOWED, TAIL_REQUIRED, TAIL_NEVER);
 
 static Inst *to_change(const cg_value *value) {

@@ -62,7 +62,7 @@ const char *api_split_location(const cg_module *module, Loc loc, u32 *line, u32 
 static SymbolId add_symbol(cg_module *module, const char *name, SymbolKind kind) {
     REQUIRE(module, name && *name, "the name is null or empty");
     REQUIRE(module, !ir_find_symbol(&module->ir, str_from(name)), "the module already has a symbol named '%s'", name);
-    REQUIRE(module, !str_starts_with(str_from(name), STR("llvm.")),
+    REQUIRE(module, !str_starts_with(str_from(name), STR("llvm.")) || is_nvvm_name(str_from(name)),
             "names that start with 'llvm.' are reserved; op.h has the intrinsics");
     api_target(module);
     module->stage = STAGE_EDITED;

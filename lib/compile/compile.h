@@ -14,3 +14,5 @@ void compile_optimize(Job *job);
 /* The module's code and data as a finished image in `arena`. Each function is legalized as a copy, so the module only
  * gains declarations of runtime routines. */
 Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose);
+/* The same for a GPU: appends its program to `out`. What the target keeps on the way is in `arena`. */
+void compile_for_device(Job *job, Arena *arena, bool as_text, Buffer *out);

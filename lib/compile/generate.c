@@ -30,6 +30,9 @@ Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose) {
     job->symbols = &symbols;
     for (SymbolId id = 1; id < job->module->symbols.count; id++) {
         const Symbol *symbol = ir_symbol(job->module, id);
+        if (is_nvvm_name(symbol->name) && symbol->kind != SYMBOL_REMOVED)
+            ir_fail(job->module, STATUS_UNSUPPORTED, symbol->loc, "the intrinsic %s is not supported on %s",
+                    symbol->name.data, job->target->name);
         if (symbol->body && symbol_is_emitted(symbol)) generate_function(job, symbol->body);
     }
     data_emit(&symbols);

@@ -1,1 +1,6 @@
-lib_sources += files('generate.c', 'optimize.c', 'passes.c')
+lib_sources += files(
+  'device.c',
+  'generate.c',
+  'optimize.c',
+  'passes.c',
+)

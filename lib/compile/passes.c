@@ -57,7 +57,7 @@ static void print_after(Job *job, PassId pass) {
 static void verify_now(void *data) {
     Job *job = data;
     if (job->fn)
-        verify_function(job->fn, job->symbols != NULL, &job->scratch);
+        verify_function(job->fn, job->symbols || job->program, &job->scratch);
     else
         verify_module(job->module, &job->scratch);
 }

@@ -38,12 +38,15 @@ enum { REQUIRED = 0 };
     X(SINK,           "sink",           opt_sink,                   2) \
     X(IVOPTS,         "ivopts",         loop_ivopts,                2) \
     X(TAIL_CALLS,     "tail-calls",     opt_mark_tail_calls,        1) \
+    X(GPU_LOWER,      "gpu-lower",      device_lower,               REQUIRED) \
     X(LEGALIZE,       "legalize",       legalize,                   REQUIRED) \
     X(LOWER_SWITCHES, "lower-switches", lower_switches,             REQUIRED) \
+    X(GPU_ARRANGE,    "gpu-arrange",    device_arrange,             REQUIRED) \
     X(PREPARE,        "prepare",        prepare_for_selection,      REQUIRED) \
     X(SELECT,         "select",         select_instructions,        REQUIRED) \
     X(ALLOCATE,       "allocate",       allocate_registers,         REQUIRED) \
     X(EMIT,           "emit",           emit_function,              REQUIRED) \
+    X(GPU_EMIT,       "gpu-emit",       device_emit,                REQUIRED) \
     /* the end of the table */
 /* clang-format on */
 
@@ -53,6 +56,9 @@ typedef enum PassId {
 #undef X
         PASS_COUNT
 } PassId;
+
+/* These run the hooks of a GPU target. */
+Pass device_lower, device_arrange, device_emit;
 
 bool pass_is_enabled(const Job *job, PassId pass);
 /* Runs the pass, unless it is not enabled, on `job->fn`, or on the whole module if that is null. */

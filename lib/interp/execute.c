@@ -243,7 +243,9 @@ static void perform(Interp *interp, Frame *frame, const Operation *op) {
         arena_release(&interp->stack, saved->mark);
         break;
     }
-    default: (op_has(inst->op, READS | WRITES) ? evaluate_access : evaluate_pure)(interp, op);
+    default:
+        if (op_is_for_gpu(inst->op)) interp_fail(interp, STATUS_UNSUPPORTED, "'%s' needs a GPU", op_name(inst->op));
+        (op_has(inst->op, READS | WRITES) ? evaluate_access : evaluate_pure)(interp, op);
     }
 }
 

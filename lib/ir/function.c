@@ -176,6 +176,6 @@ u32 ir_traits(const Function *fn, Ref ref) {
     if (!(flags & FN_NO_READ)) traits |= READS;
     if (!(flags & FN_NO_WRITE)) traits |= WRITES;
     if ((flags & harmless) != harmless || flags & (FN_RETURNS_TWICE | FN_NO_RETURN)) traits |= HAS_EFFECT;
-    if (flags & FN_CONVERGENT) traits |= IS_PINNED;
+    if (flags & FN_CONVERGENT) traits |= IS_PINNED | IS_CONVERGENT;
     return traits;
 }

@@ -49,3 +49,14 @@ const char *math_name(Math math) {
                                               "exp", "exp2", "exp10", "log",  "log2", "log10", "pow",  "atan2"};
     return names[math];
 }
+
+const char *gpu_id_name(GpuId id) {
+    static const char names[ID_COUNT][9] = {"tid.x",  "tid.y",  "tid.z",    "ctaid.x",  "ctaid.y",  "ctaid.z", "ntid.x",
+                                            "ntid.y", "ntid.z", "nctaid.x", "nctaid.y", "nctaid.z", "laneid"};
+    return names[id];
+}
+
+const char *warp_shuffle_name(WarpShuffle mode) {
+    static const char names[SHUFFLE_MODE_COUNT][5] = {"idx", "up", "down", "bfly"};
+    return names[mode];
+}

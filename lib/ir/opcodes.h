@@ -2,7 +2,7 @@
  * A comment lists the operands, then after a semicolon the other fields of `Inst` that matter. */
 #pragma once
 
-#include "base/base.h"
+#include "ir/gpu.h"
 
 enum {
     IS_FLOATING = 1 << 0,   /* in no block, and usable anywhere in its function */
@@ -14,10 +14,13 @@ enum {
     WRITES = 1 << 6,
     HAS_EFFECT = 1 << 7, /* stays even when unused */
     HAS_WORDS = 1 << 8,  /* see `ir_words` */
+    /* Threads of a GPU do it together. It must not be copied, merged or moved so that other threads would meet. */
+    IS_CONVERGENT = 1 << 9,
 
     LOADS = READS | MAY_TRAP,
     STORES = WRITES | MAY_TRAP | HAS_EFFECT,
     ORDERS = LOADS | STORES, /* no access to visible memory moves across it */
+    MEETS = IS_CONVERGENT | IS_PINNED | HAS_EFFECT,
     ENDS = IS_TERMINATOR | HAS_EFFECT,
 };
 
@@ -160,6 +163,13 @@ enum { MANY = 255 }; /* operands */
     X(OPAQUE,         "opaque",         1, IS_PINNED | HAS_EFFECT)  /* its operand, hidden from the optimizer */ \
     X(TRAP,           "trap",           0, ORDERS) \
     X(DEBUG_TRAP,     "debugtrap",      0, ORDERS) \
+    X(GPU_ID,         "gpu.id",         0, 0)                       /* an i32; variant is a GpuId */ \
+    X(BARRIER,        "barrier",        0, MEETS | ORDERS)          /* for the whole block */ \
+    X(BARRIER_COUNT,  "barrier.count",  1, MEETS | ORDERS)          /* i1: the same, and in how many threads it is true */ \
+    X(WARP_BARRIER,   "warp.barrier",   1, MEETS | ORDERS)          /* the i32 mask of the lanes that meet */ \
+    X(WARP_SHUFFLE,   "warp.shuffle",   3, MEETS)                   /* mask, i32 or float, i32; variant is a WarpShuffle */ \
+    X(BALLOT,         "ballot",         2, MEETS)                   /* mask, i1: the lanes in which it is true */ \
+    X(ACTIVE_LANES,   "active.lanes",   0, MEETS) \
     X(CALL,           "call",        MANY, ORDERS)                  /* callee, arguments; signature, tail, FunctionFlags */ \
     X(JUMP,           "jump",           0, ENDS) \
     X(BRANCH,         "branch",         1, ENDS)                    /* to successor 0 if true, else 1; likelihood */ \
@@ -196,6 +206,8 @@ static inline bool op_has(Op op, u32 any_of_traits) { return op_infos[op].traits
 
 /* Depends on its operands alone, so two alike are one. It may still trap. */
 static inline bool op_is_pure(Op op) { return !op_has(op, IS_PINNED | READS | WRITES | HAS_EFFECT); }
+
+static inline bool op_is_for_gpu(Op op) { return op >= OP_GPU_ID && op <= OP_ACTIVE_LANES; }
 
 #define POISON_LANE UINT64_MAX
 
@@ -274,8 +286,8 @@ typedef enum Ordering {
     ORDER_ACQ_REL,
     ORDER_SEQ_CST
 } Ordering;
-/* A fence of SCOPE_THREAD only holds the compiler back. */
-typedef enum Scope { SCOPE_SYSTEM, SCOPE_THREAD } Scope;
+/* A fence of SCOPE_THREAD only holds the compiler back. On a CPU, the last two are SCOPE_SYSTEM. */
+typedef enum Scope { SCOPE_SYSTEM, SCOPE_THREAD, SCOPE_BLOCK, SCOPE_DEVICE } Scope;
 
 /* clang-format off */
 typedef enum Update {

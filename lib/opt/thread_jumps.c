@@ -153,7 +153,7 @@ static bool is_cheap_to_copy(const Function *fn, Block block) {
     u32 phis = 0, others = 0;
     ir_each_inst (ref, fn, block) {
         Op op = ir_op(fn, ref);
-        if (op == OP_CALL || op == OP_ALLOCA || op == OP_OPAQUE) return false;
+        if (op == OP_CALL || op == OP_ALLOCA || op == OP_OPAQUE || op_has(op, IS_CONVERGENT)) return false;
         if (op == OP_PHI ? ++phis > MAX_PHIS : ++others > MAX_COPIED + 1) return false;
     }
     return true;

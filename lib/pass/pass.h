@@ -44,6 +44,7 @@ typedef struct Job {
     Cpu cpu;
     MFunction *machine; /* from selection on */
     SymbolMap *symbols; /* while generating code */
+    void *program;      /* the same for a GPU: see pass/device.h */
 
     Arena analyses;
     Dominators dominators;

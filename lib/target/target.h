@@ -5,6 +5,7 @@
 
 typedef struct Backend Backend; /* mir/backend.h */
 typedef struct Costs Costs;     /* target/costs.h */
+typedef struct Device Device;   /* pass/device.h */
 
 typedef struct Cpu {
     u64 features; /* each target numbers its own */
@@ -59,7 +60,8 @@ typedef struct Target {
     CpuName (*host_cpu)(Arena *arena);
     Legality legality;
     const Costs *costs;
-    const Backend *backend;
+    const Backend *backend; /* null for one that has no registers */
+    const Device *device;   /* null for a CPU */
 } Target;
 
 /* Fails, naming the cause, for a triple that no target serves. */

@@ -68,11 +68,13 @@ static Ref read_intrinsic_call(Reader *r, Call *call) {
     /* Half of all calls in Clang's output are these markers, which do not need their names hashed. */
     bool is_marker = lex_accept_word(in, "@llvm.lifetime.start.p0") || lex_accept_word(in, "@llvm.lifetime.end.p0");
     in->at += !is_marker;
-    const Intrinsic *intrinsic = is_marker ? NULL : find_intrinsic(r, lex_name(in));
+    Str name = is_marker ? (Str){0} : lex_name(in);
+    bool is_nvvm = is_nvvm_name(name);
+    const Intrinsic *intrinsic = is_marker || is_nvvm ? NULL : find_intrinsic(r, name);
     Ref result = 0;
-    if (intrinsic) {
+    if (intrinsic || is_nvvm) {
         read_arguments(r, call);
-        result = build_intrinsic(r, intrinsic, call);
+        result = is_nvvm ? build_nvvm_intrinsic(r, name, call) : build_intrinsic(r, intrinsic, call);
     } else {
         skip_arguments(r);
         if (call->type != TYPE_VOID) result = ir_undef(&r->work, call->type);

@@ -171,7 +171,10 @@ static void read_ordering(Reader *r, Atomic *atomic) {
     Lexer *in = &r->in;
     if (lex_accept_word(in, "syncscope")) {
         lex_expect(in, '(');
-        if (str_equal(lex_string(in), STR("singlethread"))) atomic->scope = SCOPE_THREAD;
+        Str scope = lex_string(in);
+        if (str_equal(scope, STR("singlethread"))) atomic->scope = SCOPE_THREAD;
+        if (str_equal(scope, STR("block"))) atomic->scope = SCOPE_BLOCK;
+        if (str_equal(scope, STR("device")) || str_equal(scope, STR("cluster"))) atomic->scope = SCOPE_DEVICE;
         lex_expect(in, ')');
     }
     atomic->ordering = (u8)lex_keyword(in, orderings, "a memory ordering");

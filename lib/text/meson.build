@@ -9,6 +9,7 @@ lib_sources += files(
   'lexer.c',
   'literals.c',
   'metadata.c',
+  'nvvm.c',
   'print.c',
   'print_inst.c',
   'print_value.c',

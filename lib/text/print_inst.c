@@ -160,7 +160,9 @@ static void print_block_of_memory(Printer *p, const Inst *inst) {
 
 static void print_ordering(Printer *p, Atomic atomic) {
     if (!atomic.ordering) return;
-    print(p, atomic.scope == SCOPE_THREAD ? " syncscope(\"singlethread\") $s" : " $s", ordering_names[atomic.ordering]);
+    static const char *const scopes[] = {"", "singlethread", "block", "device"};
+    if (atomic.scope) print(p, " syncscope(\"$s\")", scopes[atomic.scope]);
+    print(p, " $s", ordering_names[atomic.ordering]);
 }
 
 static void print_access(Printer *p, const Inst *inst) {
@@ -211,6 +213,22 @@ static bool fits_register(Type type) { return type == TYPE_PTR || (type >= TYPE_
 static void print_opaque(Printer *p, const Inst *inst) {
     print(p, fits_register(inst->type) ? "$r = call $T asm sideeffect \"\", \"=r,0\"($0)"
                                        : "store volatile $0, ptr $a\n  $r = load volatile $T, ptr $a");
+}
+
+static void print_gpu_operation(Printer *p, const Inst *inst) {
+    print_result(p, inst);
+    print(p, "call $T @llvm.nvvm.");
+    switch (inst->op) {
+    case OP_GPU_ID: print(p, "read.ptx.sreg.$s()", gpu_id_name(inst->variant)); break;
+    case OP_BARRIER: print(p, "barrier.cta.sync.aligned.all(i32 0)"); break;
+    case OP_BARRIER_COUNT: print(p, "barrier.cta.red.popc.aligned.all(i32 0, $0)"); break;
+    case OP_WARP_BARRIER: print(p, "bar.warp.sync($0)"); break;
+    case OP_BALLOT: print(p, "vote.ballot.sync($0, $1)"); break;
+    case OP_ACTIVE_LANES: print(p, "activemask()"); break;
+    default:
+        print(p, "shfl.sync.$s.$s($0, $1, $2, i32 $u)", warp_shuffle_name(inst->variant),
+              inst->type == TYPE_F32 ? "f32" : "i32", inst->variant == SHUFFLE_UP ? 0U : WARP_SIZE - 1U);
+    }
 }
 
 static void print_call(Printer *p, const Inst *inst) {
@@ -346,7 +364,7 @@ static void print_inst(Printer *p, const Inst *inst) {
     case OP_BRANCH: print_branch(p, inst); break;
     case OP_SWITCH: print_switch(p, inst); break;
     case OP_RETURN: print_return(p, inst); break;
-    default: print_regular(p, inst);
+    default: (op_is_for_gpu(inst->op) ? print_gpu_operation : print_regular)(p, inst);
     }
 }
 

@@ -243,6 +243,9 @@ void finish_calls(Reader *r);
 /* barriers.c */
 Ref build_empty_asm(Reader *r, Str constraints, const Call *call);
 
+/* nvvm.c */
+Ref build_nvvm_intrinsic(Reader *r, Str name, const Call *call);
+
 /* intrinsics.c */
 /* Refuses one that is unknown. Null for one that does nothing. */
 const Intrinsic *find_intrinsic(Reader *r, Str name);

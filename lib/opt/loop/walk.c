@@ -128,6 +128,7 @@ u32 block_copy_size(const Function *fn, Block block, u32 limit) {
     u32 size = 0;
     ir_each_inst (ref, fn, block) {
         const Inst *inst = ir_inst(fn, ref);
+        if (op_has(inst->op, IS_CONVERGENT)) return UNCOPYABLE;
         if (inst->op == OP_CALL && ir_call_flags(fn, ref) & (FN_CONVERGENT | FN_RETURNS_TWICE)) return UNCOPYABLE;
         if (inst->op == OP_CALL) size += inst->list.count + 2;
         if (inst->op == OP_SWITCH) size += ir_block(fn, block)->succs.count;

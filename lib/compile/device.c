@@ -1,0 +1,46 @@
+/* From optimized IR to a GPU's program, one function at a time. */
+#include "pass/device.h"
+
+#include "compile/compile.h"
+#include "compile/passes.h"
+#include "ir/clone.h"
+#include "mir/mir.h"
+
+static Changed run_hook(Job *job, Pass *hook) { return hook ? hook(job) : CHANGED_NOTHING; }
+Changed device_lower(Job *job) { return run_hook(job, job->target->device->lower); }
+Changed device_arrange(Job *job) { return run_hook(job, job->target->device->arrange); }
+Changed device_emit(Job *job) { return job->target->device->emit(job); }
+
+static void generate_function(Job *job, const Function *original) {
+    Function copy;
+    ir_function_copy(&copy, original, &job->scratch);
+    job_enter(job, &copy);
+    run_pass(job, PASS_GPU_LOWER);
+    run_pass(job, PASS_LEGALIZE);
+    run_pass(job, PASS_LOWER_SWITCHES);
+    run_pass(job, PASS_GPU_ARRANGE);
+
+    MFunction machine = {.arena = arena_make(job->env)};
+    if (job->target->backend) {
+        run_pass(job, PASS_PREPARE);
+        job->machine = &machine;
+        run_pass(job, PASS_SELECT);
+        run_pass(job, PASS_ALLOCATE);
+    }
+    run_pass(job, PASS_GPU_EMIT);
+    arena_clear(&machine.arena);
+    ir_function_free(job->fn);
+    job->machine = NULL;
+    job->fn = NULL;
+}
+
+void compile_for_device(Job *job, Arena *arena, bool as_text, Buffer *out) {
+    const Device *device = job->target->device;
+    job->program = device->begin(job, arena, as_text);
+    for (SymbolId id = 1; id < job->module->symbols.count; id++) {
+        const Symbol *symbol = ir_symbol(job->module, id);
+        if (symbol->body && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY) generate_function(job, symbol->body);
+    }
+    device->write(job, out);
+    job->program = NULL;
+}
