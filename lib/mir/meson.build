@@ -1,8 +1,10 @@
 lib_sources += files(
-  'address.c', 'call.c',
+  'address.c',
+  'call.c',
   'data.c',
   'emit.c',
   'frame.c',
+  'increments.c',
   'layout.c',
   'prepare.c',
   'relax.c',

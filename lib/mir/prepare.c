@@ -145,6 +145,7 @@ Changed prepare_for_selection(Job *job) {
             if (ir_op(fn, ir_terminator(fn, block)) == OP_BRANCH) split_conditions(fn, uses, block);
         ir_each_block (block, fn)
             if (ir_block(fn, block)->preds.count > 1) spread_return(fn, block, &job->scratch);
+        delay_increments(fn, &job->scratch);
     }
     for (Ref ref = 1, end = fn->insts.count; ref < end; ref++)
         if (ir_op(fn, ref) == OP_ALLOCA) align_alloca(fn, ref, stack_align_log2);

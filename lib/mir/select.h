@@ -49,6 +49,7 @@ struct Selector {
 
 /* Rewrites the IR into the shape that selection needs. */
 Changed prepare_for_selection(Job *job);
+void delay_increments(Function *fn, Arena *scratch);
 Changed select_instructions(Job *job);
 
 /* The register that holds a value; its definition will now be selected. */

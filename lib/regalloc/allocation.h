@@ -41,6 +41,7 @@ enum {
 };
 
 typedef struct Value {
+    u64 mask;                    /* of its units, while it has some */
     Position start, end;         /* `end` is that of the segment that the walk has reached */
     u32 inst;                    /* that defines it */
     u32 use;                     /* the first, until the walk passes it */
@@ -72,6 +73,7 @@ typedef struct Web {
     float write_cost; /* of a store after each definition that is no phi */
     Unit unit, hint;  /* `unit` is the one that it has for the most part */
     u8 class;
+    bool is_in_loop;   /* used or defined in one */
     bool idles;        /* in a loop that is short of registers */
     bool stays_stored; /* it loses its register more often than it changes */
 } Web;
@@ -88,10 +90,15 @@ typedef struct Resident {
 typedef struct Node {
     Position from, to;
     float frequency;
+    float share; /* of what leaves its predecessor; 1 for a join */
     LoopId loop;
     Block block;
+    const u32 *preds;
+    u32 pred_count, succ_count;
+    u32 join, edge;        /* the join that it jumps to, or 0, and its place among the predecessors there */
     u32 arriving, leaving; /* lists of residents: the first for a join, the second for a fork */
-    bool is_join;
+    bool is_join, is_header;
+    bool is_reentered; /* from a later block */
 } Node;
 
 /* Memory for a web, a value or a temporary. Those that never live at once get the same slot. */
@@ -161,10 +168,6 @@ void rewrite_code(Allocation *a);
 
 static inline const Class *class_of(const Allocation *a, Reg reg) { return &a->classes[a->values[reg].class]; }
 static inline Node *node_at(const Allocation *a, Position at) { return &a->nodes[a->node_of[at / 2]]; }
-static inline Node *node_for(const Allocation *a, Block block) { return &a->nodes[a->loops->position[block]]; }
-static inline const BlockInfo *node_edges(const Allocation *a, const Node *node) {
-    return ir_block(a->job->fn, node->block);
-}
 static inline MInst *inst_at(const Allocation *a, u32 index) { return &a->machine->insts.items[index]; }
 static inline Web *web_of(const Allocation *a, Reg reg) { return &a->webs.items[a->values[reg].web]; }
 

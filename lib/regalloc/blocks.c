@@ -23,19 +23,28 @@ static void admit(Walk *w, const Resident *resident) {
     survives(w, value); /* brings its end up to date */
 }
 
+static void release_dead(Walk *w) {
+    for (u32 word = 0; word < w->a->word_count; word++)
+        for (u64 units = w->held.words[word]; units;) {
+            Reg reg = next_holder(w, word, &units);
+            const Value *value = &w->values[reg];
+            if (!value->segment_count || value->end <= w->node->from) release(w, reg);
+        }
+}
+
 static void enter_block(Walk *w) {
     const Allocation *a = w->a;
     const Node *node = w->node;
-    const Resident *residents = a->residents.items;
-    const Edges *preds = &node_edges(a, node)->preds;
-    if (!preds->count) return;
-    const Node *pred = node_for(a, preds->items[0].block);
-    release_all(w);
-    for (u32 i = node->is_join ? node->arriving : pred->leaving; i; i = residents[i].next) {
-        const Value *value = &w->values[residents[i].reg];
-        bool runs_on = pred + 1 == node && value->segment_count && value->end > node->from;
-        if (node->is_join || runs_on || lives_into(a, value, node)) admit(w, &residents[i]);
+    if (!node->pred_count) return;
+    const Node *pred = &a->nodes[node->preds[0]];
+    if (!node->is_join && pred + 1 == node) {
+        release_dead(w);
+        return;
     }
+    release_all(w);
+    const Resident *residents = a->residents.items;
+    for (u32 i = node->is_join ? node->arriving : pred->leaving; i; i = residents[i].next)
+        if (node->is_join || lives_into(a, &w->values[residents[i].reg], node)) admit(w, &residents[i]);
 }
 
 static void remember_leaving(Walk *w, Node *node) {
@@ -76,7 +85,10 @@ static void pass_resident(Walk *w, const Node *join, Resident *resident, u32 edg
     Reg source = is_phi ? phi_input(w, inst_at(w->a, value->inst), edge) : resident->reg;
     if (!is_phi) value->flags |= VALUE_EXPECTED;
     if (!source) return;
-    add_move(w, source, in_unit(resident->unit), value->class);
+    if (w->values[source].unit == resident->unit)
+        units_add(&w->settled, class_of(w->a, source), resident->unit);
+    else
+        add_move(w, source, in_unit(resident->unit), value->class);
     if (!resident->is_stored) return;
     if (is_settled || web_of(w->a, resident->reg)->stays_stored) {
         if (is_phi)
@@ -91,9 +103,7 @@ static void pass_resident(Walk *w, const Node *join, Resident *resident, u32 edg
 /* A phi of a loop is not worth storing on every trip just because its first value happens to be stored. */
 static void settle_phis(const Walk *w) {
     const Allocation *a = w->a;
-    bool is_reentered = false;
-    vec_each (pred, &node_edges(a, w->node)->preds) is_reentered |= node_for(a, pred->block) >= w->node;
-    for (u32 i = w->node->arriving; i && is_reentered; i = a->residents.items[i].next) {
+    for (u32 i = w->node->arriving; i; i = a->residents.items[i].next) {
         Resident *resident = &a->residents.items[i];
         if (w->values[resident->reg].start == w->node->from && !web_of(a, resident->reg)->stays_stored)
             resident->is_stored = false;
@@ -116,7 +126,17 @@ static void move_to_join(Walk *w, const Node *join, u32 edge, const UnitSet *kep
         Reg reg = mir_operands(a->machine, phi)->reg, input = phi_input(w, phi, edge);
         if (input && w->values[reg].end && w->values[reg].first_unit == NO_UNIT) store_phi_input(w, reg, input);
     }
-    resolve_moves(w, kept);
+    if (w->moves.count) {
+        for (u32 i = join->arriving; i; i = a->residents.items[i].next) {
+            Resident resident = a->residents.items[i];
+            Location place = in_unit(resident.unit);
+            u8 class = w->values[resident.reg].class;
+            if (units_has(&w->settled, resident.unit))
+                vec_push(a->arena, &w->moves, (Move){place, place, resident.reg, class, class, false});
+        }
+        resolve_moves(w, kept);
+    }
+    w->settled = no_units;
 }
 
 /* The join takes nothing in registers if the terminator has operands, so its moves are all stores. They are made once
@@ -138,7 +158,7 @@ static void leave_by_awkward_jump(Walk *w, const Node *join, u32 edge) {
     move_to_join(w, join, edge, &kept);
 }
 
-/* Done before a fork, this saves doing it on each way out. */
+/* Done before a fork, this saves doing it on each way out. It does not come between a compare and its branch. */
 static void move_strays_home(Walk *w) {
     for (u32 word = 0; word < w->a->word_count; word++)
         for (u64 units = w->held.words[word]; units;) {
@@ -151,19 +171,17 @@ static void move_strays_home(Walk *w) {
 }
 
 static void leave_block(Walk *w, Node *node) {
-    const Edges *succs = &node_edges(w->a, node)->succs;
-    const Node *next = succs->count ? node_for(w->a, succs->items[0].block) : NULL;
-    if (succs->count == 1 && next->is_join) {
+    if (node->join) {
+        const Node *join = &w->a->nodes[node->join];
         if (inst_at(w->a, w->index)->count)
-            leave_by_awkward_jump(w, next, succs->items[0].index);
+            leave_by_awkward_jump(w, join, node->edge);
         else
-            move_to_join(w, next, succs->items[0].index, &no_units);
+            move_to_join(w, join, node->edge, &no_units);
         return;
     }
-    vec_each (succ, succs) ENSURE(w->a->job->env, !node_for(w->a, succ->block)->is_join, "no edge is critical");
-    if (succs->count > 1) move_strays_home(w);
     allocate_instruction(w);
-    if (next) remember_leaving(w, node);
+    bool runs_on = node->succ_count == 1 && node[1].preds[0] == node - w->a->nodes;
+    if (node->succ_count && !runs_on) remember_leaving(w, node);
 }
 
 void walk_blocks(Allocation *a) {
@@ -175,10 +193,13 @@ void walk_blocks(Allocation *a) {
     for (Node *node = a->nodes; node < a->nodes + a->node_count; node++) {
         w->node = node;
         w->index = node->from / 2;
-        if (node->is_join) settle_phis(w);
+        if (node->is_reentered) settle_phis(w);
         enter_block(w);
         for (; inst_at(a, w->index)->op == MOP_PHI; w->index++) add_edit(w, (Edit){.kind = EDIT_DROP});
-        for (; w->index < node->to / 2 - 1; w->index++) allocate_instruction(w);
+        for (u32 last = node->to / 2 - 1; w->index < last; w->index++) {
+            if (w->index + 1 == last && node->succ_count > 1) move_strays_home(w);
+            allocate_instruction(w);
+        }
         leave_block(w, node);
     }
 }

@@ -90,11 +90,11 @@ static Unit find_free(Walk *w, const Request *request, Position to, bool must_la
         if (wish / 64 == word && (clear & cheap) >> wish % 64 & 1) return wish;
         u64 starts = clear & cheap;
         if (!starts && !must_last) {
-            if (w->node->frequency > 1 && clear)
+            if (w->node->loop && clear)
                 starts = clear;
             else if (cheap)
                 starts = longest_clear(w, class, word, cheap, request->at, to);
-            else if (w->node->frequency >= RARE_BLOCK)
+            else if (w->node->loop || w->node->frequency >= RARE_BLOCK)
                 starts = free;
         }
         if (!starts) continue;
@@ -132,7 +132,7 @@ static float eviction_cost(const Walk *w, Reg reg) {
     return cost / ((float)(end - at) + NEXT_BLOCK_DISTANCE * (1 + rarity));
 }
 
-static Unit find_cheapest(const Walk *w, const Request *request) {
+static Unit find_cheapest(const Walk *w, const Request *request, Unit favourite) {
     const Class *class = class_of(w->a, request->reg);
     Unit best = NO_UNIT;
     float least = 0;
@@ -145,6 +145,7 @@ static Unit find_cheapest(const Walk *w, const Request *request) {
             float cost = units_meet(&w->a->unsaved, class, unit) ? 1 / (w->node->frequency * NEXT_BLOCK_DISTANCE) : 0;
             for (u64 units = held & class_mask(class, unit); units;)
                 cost += eviction_cost(w, next_holder(w, word, &units));
+            if (unit != favourite && favourite != NO_UNIT) cost += 1.0F / NEXT_BLOCK_DISTANCE;
             if (best != NO_UNIT && cost >= least) continue;
             best = unit;
             least = cost;
@@ -153,17 +154,33 @@ static Unit find_cheapest(const Walk *w, const Request *request) {
     return best;
 }
 
-void empty_register(Walk *w, const Request *request, Unit unit, bool may_relocate) {
+bool make_way(Walk *w, const Request *request, Unit unit) {
     const Class *class = class_of(w->a, request->reg);
     u32 word = unit / 64;
     for (u64 units = w->held.words[word] & ~request->vacated->words[word] & class_mask(class, unit); units;) {
         Reg reg = next_holder(w, word, &units);
         UnitSet unsafe = *request->unsafe;
         units_add(&unsafe, class, unit);
-        if (may_relocate && relocate(w, reg, &unsafe, false)) continue;
+        relocate(w, reg, &unsafe, false);
+    }
+    return is_free(w, request, class, unit);
+}
+
+void empty_register(Walk *w, const Request *request, Unit unit) {
+    const Class *class = class_of(w->a, request->reg);
+    u32 word = unit / 64;
+    for (u64 units = w->held.words[word] & ~request->vacated->words[word] & class_mask(class, unit); units;) {
+        Reg reg = next_holder(w, word, &units);
         save(w, reg);
         release(w, reg);
     }
+    units_remove(&w->a->unsaved, class, unit);
+}
+
+static Unit displace(Walk *w, const Request *request, Unit favourite) {
+    Unit unit = find_cheapest(w, request, favourite);
+    if (unit != NO_UNIT) empty_register(w, request, unit);
+    return unit;
 }
 
 /* A value that is not yet where the plan has it makes way for one that wants its register. */
@@ -184,8 +201,8 @@ Unit acquire(Walk *w, const Request *request) {
     if (LIKELY(!w->is_desperate)) {
         unit = planned_unit(w, value, request->at);
         if (unit != NO_UNIT && value->end && !units_meet(request->avoid, class, unit)) {
-            empty_register(w, request, unit, true);
-            return unit;
+            if (make_way(w, request, unit)) return unit;
+            return displace(w, request, unit);
         }
         if (UNLIKELY(w->values[value->leader].flags & VALUE_COLLECTED)) {
             place_future_tuple(w, value);
@@ -195,11 +212,7 @@ Unit acquire(Walk *w, const Request *request) {
         clear_wish(w, request);
         unit = find_free(w, request, reach_of(w, value, request->at), false);
     }
-    if (unit == NO_UNIT) {
-        unit = find_cheapest(w, request);
-        if (unit == NO_UNIT) return unit;
-        empty_register(w, request, unit, false);
-    }
+    if (unit == NO_UNIT) return displace(w, request, NO_UNIT);
     units_remove(&w->a->unsaved, class, unit);
     return unit;
 }

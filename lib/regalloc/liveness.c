@@ -57,11 +57,10 @@ static inline void note_def(Scan *scan, Reg reg, u32 index, Position start) {
 
 static void note_phi_inputs(Scan *scan) {
     Allocation *a = scan->a;
-    const Edges *succs = &node_edges(a, scan->node)->succs;
-    if (succs->count != 1) return;
-    for (const MInst *phi = inst_at(a, a->machine->blocks[succs->items[0].block].first); phi->op == MOP_PHI; phi++) {
+    if (!scan->node->join) return;
+    for (const MInst *phi = inst_at(a, a->nodes[scan->node->join].from / 2); phi->op == MOP_PHI; phi++) {
         const MOperand *operands = mir_operands(a->machine, phi);
-        Reg input = operands[1 + succs->items[0].index].reg;
+        Reg input = operands[1 + scan->node->edge].reg;
         if (!input) continue;
         note_use(scan, input, scan->node->to - 1);
         a->values[input].flags |= VALUE_PLANNED;
@@ -189,13 +188,11 @@ static bool trace_to_definition(Trace *trace, const Value *value) {
         reach(trace, a->node_of[use->at / 2], use->at + 1);
     u64 steps = 0, allowed = FREE_STEPS + trace->shared_steps;
     for (u32 i = 1; i < trace->found_count; i++) {
-        const Edges *preds = &node_edges(a, &a->nodes[trace->found[i]])->preds;
-        steps += preds->count;
+        const Node *node = &a->nodes[trace->found[i]];
+        steps += node->pred_count;
         if (steps > allowed) break;
-        for (u32 k = 0; k < preds->count; k++) {
-            u32 pred = a->loops->position[preds->items[k].block];
-            reach(trace, pred, a->nodes[pred].to);
-        }
+        for (const u32 *pred = node->preds, *end = pred + node->pred_count; pred < end; pred++)
+            reach(trace, *pred, a->nodes[*pred].to);
     }
     if (steps > FREE_STEPS) trace->shared_steps -= MIN(steps - FREE_STEPS, trace->shared_steps);
     return steps <= allowed;

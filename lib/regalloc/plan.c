@@ -28,6 +28,7 @@ static void weigh_value(Planner *planner, Web *web, const Value *value) {
 
 static void weigh(Planner *planner, Web *web) {
     const Allocation *a = planner->a;
+    planner->stamp++;
     vec_each (segment, &web->segments)
         if (segment->from == a->values[segment->reg].start) weigh_value(planner, web, &a->values[segment->reg]);
     web->idles = add_to_idle_loops(planner, web, a->classes[web->class].width);
@@ -37,10 +38,9 @@ static void weigh(Planner *planner, Web *web) {
  * the join takes nothing in registers. */
 static void close_awkward_joins(Allocation *a) {
     for (const Node *node = a->nodes; node < a->nodes + a->node_count; node++) {
-        const MInst *terminator = inst_at(a, node->to / 2 - 1);
-        if (!terminator->count || node_edges(a, node)->succs.count != 1) continue;
-        const Node *next = node_for(a, node_edges(a, node)->succs.items[0].block);
-        for (u32 word = 0; next->is_join && word < a->word_count; word++)
+        if (!node->join || !inst_at(a, node->to / 2 - 1)->count) continue;
+        const Node *next = &a->nodes[node->join];
+        for (u32 word = 0; word < a->word_count; word++)
             mark_timeline(a, &a->taken[word], next->from, next->from + 1, ~(u64)0);
     }
 }
@@ -106,7 +106,7 @@ void plan_webs(Allocation *a) {
     static const Piece nowhere = {NEVER, NEVER, NO_UNIT};
     vec_push(a->arena, &a->residents, (Resident){0});
     if (a->webs.count == 1) return;
-    Planner planner = {.a = a, .loop_users = arena_zeroed(a->arena, const Web *, a->loops->all.count)};
+    Planner planner = {.a = a, .touched = arena_zeroed(a->arena, u32, a->loops->all.count)};
     measure_pressure(&planner);
     close_awkward_joins(a);
     SortItem *queue = arena_array(a->arena, SortItem, a->webs.count);

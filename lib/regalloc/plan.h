@@ -3,9 +3,6 @@
 
 #include "regalloc/allocation.h"
 
-/* Costs are in loads or stores per call of the function. */
-#define CALLEE_SAVED_COST 1.5F
-
 typedef struct Regions Regions;
 
 /* On one bank. */
@@ -17,9 +14,10 @@ typedef struct Pressure {
 
 typedef struct Planner {
     Allocation *a;
-    Pressure *pressures;    /* by bank */
-    Timeline crowded;       /* a bit per bank that has no room */
-    const Web **loop_users; /* by loop: the web in hand, if that is used or defined there */
+    Pressure *pressures; /* by bank */
+    Timeline crowded;    /* a bit per bank that has no room */
+    u32 stamp;           /* changes with the web in hand */
+    u32 *touched;        /* by loop: `stamp`, if that web is used or defined there */
     Regions *regions;
 } Planner;
 
@@ -32,9 +30,10 @@ static inline bool is_touch(const Allocation *a, const Value *value, const Use *
     return use->at % 2 == 0 || !(value->flags & VALUE_REPEATABLE || a->values[value->leader].web == value->web);
 }
 
-static inline void touch_loops(Planner *planner, const Web *web, LoopId loop) {
-    for (; loop && planner->loop_users[loop] != web; loop = planner->a->loops->all.items[loop].parent)
-        planner->loop_users[loop] = web;
+static inline void touch_loops(Planner *planner, Web *web, LoopId loop) {
+    web->is_in_loop |= loop != 0;
+    for (; loop && planner->touched[loop] != planner->stamp; loop = planner->a->loops->all.items[loop].parent)
+        planner->touched[loop] = planner->stamp;
 }
 
 /* The starts in one word that the web cannot have for the whole range. */

@@ -57,7 +57,7 @@ static void count_room(Planner *planner, u32 bank, i32 *in_webs) {
 
 static void list_contested_loops(Allocation *a, Pressure *pressure) {
     for (const Node *node = a->nodes; a->loops->all.count > 1 && node < a->nodes + a->node_count; node++)
-        if (pressure->spare[node->loop] < 0 && header_of(a, node->loop) == node)
+        if (node->is_header && pressure->spare[node->loop] < 0)
             vec_push(a->arena, &pressure->contested, (Segment){node->from, node->from + 1, 0});
 }
 
@@ -103,7 +103,7 @@ bool add_to_idle_loops(Planner *planner, const Web *web, i32 amount) {
         header += first_segment_after(header, (u32)(end - header), segment->from);
         for (; header < end && header->from < segment->to; header++) {
             LoopId loop = node_at(a, header->from)->loop;
-            if (planner->loop_users[loop] == web) continue;
+            if (planner->touched[loop] == planner->stamp) continue;
             pressure->spare[loop] += amount;
             found = true;
         }

@@ -54,22 +54,44 @@ static void demote_phis(const Allocation *a, MInst *inst) {
     }
 }
 
+static void describe_edges(const Allocation *a, Node *node) {
+    const Function *fn = a->job->fn;
+    const BlockInfo *block = ir_block(fn, node->block);
+    u32 *preds = arena_array(a->arena, u32, block->preds.count);
+    node->preds = preds;
+    node->pred_count = block->preds.count;
+    node->succ_count = block->succs.count;
+    node->is_join = node->pred_count > 1;
+    node->share = 1;
+    vec_each (edge, &block->preds) {
+        u32 pred = *preds++ = a->loops->position[edge->block];
+        node->is_reentered |= a->nodes + pred >= node;
+        if (node->is_join) {
+            ENSURE(a->job->env, ir_block(fn, edge->block)->succs.count == 1, "no edge is critical");
+            a->nodes[pred].join = (u32)(node - a->nodes);
+            a->nodes[pred].edge = (u32)(edge - block->preds.items);
+        } else {
+            node->share = edge_frequency(fn, &a->job->frequencies, edge->block, edge->index) / a->nodes[pred].frequency;
+        }
+    }
+}
+
 static void describe_blocks(Allocation *a) {
     const float *frequencies = job_frequencies(a->job)->of_block;
     a->node_count = a->loops->order.count;
-    a->nodes = arena_array(a->arena, Node, a->node_count);
+    a->nodes = arena_zeroed(a->arena, Node, a->node_count);
     for (u32 i = 0; i < a->node_count; i++) {
-        Block block = a->loops->order.items[i];
-        MBlock code = a->machine->blocks[block];
+        Node *node = &a->nodes[i];
+        node->block = a->loops->order.items[i];
+        MBlock code = a->machine->blocks[node->block];
         ENSURE(a->job->env, code.count && 2 * code.first == a->length, "machine blocks follow one another");
-        a->length = 2 * (code.first + code.count);
-        a->nodes[i] = (Node){.from = 2 * code.first,
-                             .to = a->length,
-                             .frequency = frequencies[block],
-                             .loop = a->loops->of_block[block],
-                             .block = block,
-                             .is_join = ir_block(a->job->fn, block)->preds.count > 1};
-        if (!a->nodes[i].is_join) demote_phis(a, inst_at(a, code.first));
+        node->from = a->length;
+        node->to = a->length += 2 * code.count;
+        node->frequency = frequencies[node->block];
+        node->loop = a->loops->of_block[node->block];
+        node->is_header = node->loop && loop_at(a->loops, node->block)->header == node->block;
+        describe_edges(a, node);
+        if (!node->is_join) demote_phis(a, inst_at(a, code.first));
     }
 }
 

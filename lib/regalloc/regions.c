@@ -8,10 +8,11 @@
  * got nothing tries again by itself, with another register. Each pass is linear in the blocks where the web lives. */
 #include "regalloc/plan.h"
 
-#define CONFLICT_COST 1.5F /* a reload, and often a store */
-#define LEAST_NEED 0.03F   /* below this a register is not kept */
-#define LOOP_NEED 0.4F     /* a loop that uses the value starts with it in the register above this */
-enum { MAX_PASSES = 4 };   /* over the web, in all, for loops that try again */
+#define CONFLICT_COST 1.5F     /* a reload, and often a store */
+#define CALLEE_SAVED_COST 1.5F /* a save and a restore, which are cheaper than that */
+#define LEAST_NEED 0.03F       /* below this a register is not kept */
+#define LOOP_NEED 0.4F         /* a loop that uses the value starts with it in the register above this */
+enum { MAX_PASSES = 4 };       /* over the web, in all, for loops that try again */
 
 /* What comes first from some point on; the rest of the chance is a conflict or the value's end. */
 typedef struct Outlook {
@@ -51,10 +52,6 @@ typedef struct Spans {
     Span *first, *end;
 } Spans;
 
-static bool is_header(const Allocation *a, const Node *node) {
-    return node->loop && a->loops->all.items[node->loop].header == node->block;
-}
-
 static Position loop_end(const Allocation *a, LoopId id) {
     const Loop *loop = &a->loops->all.items[id];
     return a->nodes[loop->first + loop->count - 1].to;
@@ -81,6 +78,7 @@ static void find_touches(Regions *r, Span *span) {
 static void cut_into_spans(Regions *r) {
     Allocation *a = r->a;
     r->spans.count = 0;
+    r->planner->stamp++;
     vec_each (segment, &r->web->segments) {
         const Node *node = node_at(a, segment->from), *last = node_at(a, segment->to - 1);
         vec_reserve(a->arena, &r->spans, (u32)(last - node) + 1);
@@ -97,13 +95,13 @@ static void cut_into_spans(Regions *r) {
     }
 }
 
-static bool uses_loop(const Regions *r, LoopId loop) { return r->planner->loop_users[loop] == r->web; }
+static bool uses_loop(const Regions *r, LoopId loop) { return r->planner->touched[loop] == r->planner->stamp; }
 
 static i32 *spare_units(const Regions *r, LoopId loop) { return &r->planner->pressures[r->class->bank].spare[loop]; }
 
 /* Whether the span is the header of a contested loop that has no use for the web. */
 static bool starts_to_idle(const Regions *r, const Span *span) {
-    if (!r->web->idles || !span->enters || !is_header(r->a, span->node) || uses_loop(r, span->node->loop)) return false;
+    if (!r->web->idles || !span->enters || !span->node->is_header || uses_loop(r, span->node->loop)) return false;
     const Pressure *pressure = &r->planner->pressures[r->class->bank];
     u32 found = first_segment_after(pressure->contested.items, pressure->contested.count, span->from);
     return found < pressure->contested.count && pressure->contested.items[found].from == span->from;
@@ -125,13 +123,20 @@ static void add_cost(float *costs, u64 starts, float cost) {
     for (; starts; starts &= starts - 1) costs[trailing_zeros(starts)] += cost;
 }
 
+/* Of one more callee-saved register. Every test on the way to a loop lowers its estimate, yet that is where time goes.
+ */
+static float saving_cost(const Web *web) {
+    return web->is_in_loop ? MIN(CALLEE_SAVED_COST, web->benefit / ASSUMED_TRIPS) : CALLEE_SAVED_COST;
+}
+
 /* The starts whose conflicts cost least. `*cost` includes the conflicts that all have. */
 static u64 cheapest_starts(const Regions *r, Spans spans, float *cost) {
     u64 starts = r->class->starts.words[r->word], run = 0;
     u64 unsaved = starts & starts_meeting(r->class, r->a->unsaved.words[r->word]);
-    if (r->web->benefit < CALLEE_SAVED_COST) starts &= ~unsaved;
+    float saving = saving_cost(r->web);
+    if (r->web->benefit < saving) starts &= ~unsaved;
     float costs[64] = {0}, run_cost = 0, common = 0;
-    add_cost(costs, unsaved, CALLEE_SAVED_COST);
+    add_cost(costs, unsaved, saving);
     for (const Span *span = spans.first; span < spans.end; span++) {
         u64 blocked = span->blocked & starts;
         if (blocked == starts) {
@@ -164,28 +169,25 @@ static bool is_clear_between(const Regions *r, const Span *span, Unit unit, Posi
     return !span->is_barred && !(blocked_starts(r->planner, r->class, r->word, from, to) >> unit % 64 & 1);
 }
 
-static Span *span_leaving(const Regions *r, Spans spans, const Node *node) {
-    u32 index = r->leaving[node - r->a->nodes];
-    if (index >= r->spans.count) return NULL;
-    Span *span = &r->spans.items[index];
-    return span >= spans.first && span < spans.end && span->node == node && span->leaves ? span : NULL;
+/* Null if the web does not leave the block, or if that lies outside the spans. */
+static inline Span *span_leaving(const Regions *r, Spans spans, u32 node) {
+    Span *span = r->spans.items + MIN(r->leaving[node], r->spans.count - 1);
+    return span >= spans.first && span->node == r->a->nodes + node && span->leaves ? span : NULL;
 }
 
+static bool is_blank(Outlook outlook) { return outlook.use + outlook.again + outlook.outer == 0; }
+
 static void pass_outlook_back(const Regions *r, Spans spans, const Span *span) {
-    const Allocation *a = r->a;
+    const Node *node = span->node;
     Outlook outlook = span->before;
-    if (is_header(a, span->node)) outlook = (Outlook){.use = outlook.use, .again = outlook.outer};
-    vec_each (edge, &node_edges(a, span->node)->preds) {
-        const Node *node = node_for(a, edge->block);
-        Span *pred = node < span->node ? span_leaving(r, spans, node) : NULL;
-        if (!pred) continue;
-        float share = span->node->is_join ? 1
-                                          : edge_frequency(a->job->fn, &a->job->frequencies, edge->block, edge->index) /
-                                                node->frequency;
-        bool exits = !span->node->is_join && node->loop != span->node->loop;
-        pred->after.use += share * outlook.use;
-        pred->after.again += exits ? 0 : share * outlook.again;
-        pred->after.outer += share * (exits ? outlook.again + outlook.outer : outlook.outer);
+    if (node->is_header) outlook = (Outlook){.use = outlook.use, .again = outlook.outer};
+    for (u32 i = 0; i < node->pred_count; i++) {
+        Span *pred = span_leaving(r, spans, node->preds[i]);
+        if (!pred || pred >= span) continue;
+        bool exits = !node->is_join && pred->node->loop != node->loop;
+        pred->after.use += node->share * outlook.use;
+        pred->after.again += exits ? 0 : node->share * outlook.again;
+        pred->after.outer += node->share * (exits ? outlook.again + outlook.outer : outlook.outer);
     }
 }
 
@@ -193,17 +195,15 @@ static void look_ahead(const Regions *r, Spans spans, Unit unit) {
     const Allocation *a = r->a;
     for (Span *span = spans.first; span < spans.end; span++) span->after = (Outlook){0};
     for (Span *span = spans.end; span-- > spans.first;) {
-        const Edges *succs = &node_edges(a, span->node)->succs;
-        if (span->leaves && succs->count == 1) {
-            const Node *next = node_for(a, succs->items[0].block);
-            if (next <= span->node) span->after = is_header(a, next) ? (Outlook){.again = 1} : (Outlook){.use = 0.5F};
-        }
+        const Node *next = &a->nodes[span->node->join];
+        if (next->is_reentered && next <= span->node && span->leaves)
+            span->after = next->is_header ? (Outlook){.again = 1} : (Outlook){.use = 0.5F};
         if (span->first_use != NEVER)
             span->before = (Outlook){.use = is_clear_between(r, span, unit, span->from, span->first_use + 1)};
         else
             span->before = is_clear(span, unit) ? span->after : (Outlook){0};
-        if (!span->enters) continue;
-        if (is_header(a, span->node)) { /* sums the series over all trips */
+        if (!span->enters || is_blank(span->before)) continue;
+        if (span->node->is_header) { /* sums the series over all trips */
             float ends = MAX(1 - span->before.again, 1e-6F);
             span->before =
                 (Outlook){.use = MIN(span->before.use / ends, 1), .outer = MIN(span->before.outer / ends, 1)};
@@ -222,10 +222,10 @@ static bool leaves_in_register(const Span *span) { return span->tail_start < spa
 /* The input of a phi that comes from another web can as well be put in the register as in memory. */
 static float have(const Regions *r, Spans spans, const Node *node) {
     float all = 0, held = 0;
-    vec_each (edge, &node_edges(r->a, node)->preds) {
-        const Node *from = node_for(r->a, edge->block);
+    for (u32 i = 0; i < node->pred_count; i++) {
+        const Node *from = &r->a->nodes[node->preds[i]];
         if (from >= node) continue;
-        const Span *pred = span_leaving(r, spans, from);
+        const Span *pred = span_leaving(r, spans, node->preds[i]);
         all += from->frequency;
         if (!pred || leaves_in_register(pred)) held += from->frequency;
     }
@@ -235,11 +235,13 @@ static float have(const Regions *r, Spans spans, const Node *node) {
 static bool enters_in_register(const Regions *r, Spans spans, const Span *span, Unit unit) {
     const Node *node = span->node;
     float needed = need(r, node, span->before), least = 1 + LEAST_NEED;
-    bool heads_loop = is_header(r->a, node);
+    bool heads_loop = node->is_header;
     if (heads_loop) r->needs[node->loop] = needed;
     if (needed < LEAST_NEED || !is_clear_between(r, span, unit, span->from, span->from + 1)) return false;
     if (heads_loop && uses_loop(r, node->loop)) return needed > LOOP_NEED;
-    return needed + have(r, spans, node) >= least;
+    if (node->is_join) return needed + have(r, spans, node) >= least;
+    const Span *pred = span_leaving(r, spans, node->preds[0]);
+    return pred && leaves_in_register(pred);
 }
 
 static void choose_parts(const Regions *r, Spans spans, Span *span, Unit unit) {
@@ -265,14 +267,16 @@ static void choose_parts(const Regions *r, Spans spans, Span *span, Unit unit) {
 
 static void split(const Regions *r, Spans spans, Unit unit) {
     look_ahead(r, spans, unit);
-    for (Span *span = spans.first; span < spans.end; span++) choose_parts(r, spans, span, unit);
+    for (Span *span = spans.first; span < spans.end; span++)
+        if (span->last_touch != NEVER || span->node->is_header || !is_blank(span->before))
+            choose_parts(r, spans, span, unit);
 }
 
 static void retry_loops(const Regions *r, Spans all) {
     size_t budget = MAX_PASSES * (size_t)r->spans.count;
     for (Span *span = all.first; span < all.end; span++) {
         LoopId loop = span->node->loop;
-        if (!span->enters || span->unit != NO_UNIT || !is_header(r->a, span->node) || !uses_loop(r, loop)) continue;
+        if (!span->enters || span->unit != NO_UNIT || !span->node->is_header || !uses_loop(r, loop)) continue;
         Spans inside = {span, span};
         for (Position end = loop_end(r->a, loop); inside.end < all.end && inside.end->from < end; inside.end++)
             if (!budget--) return;

@@ -124,11 +124,9 @@ void allocate_collect(Walk *w, const MInst *inst) {
     Request request = {tuple->reg, def_position(w), &no_units, &vacated, &read};
     tuple->unit = w->values[tuple->reg].first_unit;
     if (tuple->unit == NO_UNIT) tuple->unit = best_place(w, tuple->reg, NULL);
-    if (tuple->unit == NO_UNIT)
-        tuple->unit = must_acquire(w, &request);
-    else
-        empty_register(w, &request, tuple->unit, true);
-    units_remove(&w->a->unsaved, class_of(w->a, tuple->reg), tuple->unit);
+    if (tuple->unit == NO_UNIT) tuple->unit = must_acquire(w, &request);
+    make_way(w, &request, tuple->unit);
+    empty_register(w, &request, tuple->unit);
     vec_each (move, &w->moves) move->to.unit += tuple->unit;
     resolve_moves(w, &w->held);
     release_dead_uses(w, inst);

@@ -26,6 +26,7 @@ typedef struct Walk {
     UnitSet held;
     Reg holders[MAX_UNITS]; /* good for the units that are held */
     bool is_desperate;      /* an instruction did not fit: ignore preferences, and pack from the lowest unit */
+    UnitSet settled;        /* on an edge: units that already hold what the join wants */
     Vec(Move) moves;
     u32 readers[MAX_UNITS]; /* within a parallel move */
 } Walk;
@@ -49,7 +50,9 @@ void place_future_tuple(Walk *w, const Value *asking);
 
 /* Finds a register and empties it. NO_UNIT if there is none outside `avoid`. */
 Unit acquire(Walk *w, const Request *request);
-void empty_register(Walk *w, const Request *request, Unit unit, bool may_relocate);
+/* Moves what is in a register to free ones, where that pays, and says whether it is now empty. */
+bool make_way(Walk *w, const Request *request, Unit unit);
+void empty_register(Walk *w, const Request *request, Unit unit);
 /* Moves a value that must leave its register to a free one outside `unsafe`, if that pays. */
 bool relocate(Walk *w, Reg reg, const UnitSet *unsafe, bool is_for_call);
 /* Makes sure that the value can be had without its register. */
@@ -76,7 +79,7 @@ static inline void add_edit(Walk *w, Edit edit) {
 static inline void hold(Walk *w, Reg reg, Unit unit) {
     const Class *class = class_of(w->a, reg);
     w->values[reg].unit = unit;
-    units_add(&w->held, class, unit);
+    w->held.words[unit / 64] |= w->values[reg].mask = class_mask(class, unit);
     w->holders[unit] = reg;
     for (u32 part = 1; part < class->width; part++) w->holders[unit + part] = reg;
 }
@@ -84,14 +87,14 @@ static inline void hold(Walk *w, Reg reg, Unit unit) {
 static inline void release(Walk *w, Reg reg) {
     Value *value = &w->values[reg];
     if (value->unit == NO_UNIT) return;
-    units_remove(&w->held, class_of(w->a, reg), value->unit);
+    w->held.words[value->unit / 64] &= ~value->mask;
     value->unit = NO_UNIT;
 }
 
 /* Takes the lowest holder out of a mask of held units. */
 static inline Reg next_holder(const Walk *w, u32 word, u64 *units) {
     Reg reg = w->holders[lowest_unit(word, *units)];
-    *units &= ~class_mask(class_of(w->a, reg), w->values[reg].unit);
+    *units &= ~w->values[reg].mask;
     return reg;
 }
 

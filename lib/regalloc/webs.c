@@ -87,20 +87,17 @@ static u64 frequency_rank(float frequency) {
 static void merge_phis(Merger *merger) {
     Allocation *a = merger->a;
     Vec(SortItem) edges = {0};
-    for (const Node *node = a->nodes; node < a->nodes + a->node_count; node++) {
-        const Edges *succs = &node_edges(a, node)->succs;
-        if (succs->count != 1) continue;
-        u32 first = a->machine->blocks[succs->items[0].block].first;
-        if (inst_at(a, first)->op == MOP_PHI)
-            vec_push(a->arena, &edges,
-                     (SortItem){frequency_rank(node->frequency), (u64)first << 32 | succs->items[0].index});
-    }
+    for (u32 i = 0; i < a->node_count; i++)
+        if (a->nodes[i].join && inst_at(a, a->nodes[a->nodes[i].join].from / 2)->op == MOP_PHI)
+            vec_push(a->arena, &edges, (SortItem){frequency_rank(a->nodes[i].frequency), i});
     sort_items(a->arena, edges.items, edges.count);
-    vec_each (edge, &edges)
-        for (const MInst *phi = inst_at(a, (u32)(edge->value >> 32)); phi->op == MOP_PHI; phi++) {
+    vec_each (edge, &edges) {
+        const Node *node = &a->nodes[edge->value];
+        for (const MInst *phi = inst_at(a, a->nodes[node->join].from / 2); phi->op == MOP_PHI; phi++) {
             const MOperand *operands = mir_operands(a->machine, phi);
-            merge(merger, operands[0].reg, operands[1 + (u32)edge->value].reg);
+            merge(merger, operands[0].reg, operands[1 + node->edge].reg);
         }
+    }
 }
 
 static bool ends_at(const Allocation *a, const Value *value, u32 index) {

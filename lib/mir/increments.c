@@ -1,0 +1,30 @@
+/* Makes each step of a variable as late in its block as it can, so that the new value can take the old one's register.
+ * Otherwise `q = p + 2; load p + 1` costs a copy on the way to the phi that joins p and q. */
+#include "base/bitset.h"
+#include "mir/select.h"
+
+static bool is_step(const Function *fn, const Inst *inst) {
+    return (inst->op == OP_ADD || inst->op == OP_PTRADD) && ir_is_const(fn, ir_resolve(fn, inst->args[1]));
+}
+
+void delay_increments(Function *fn, Arena *scratch) {
+    u64 *feeds_phi = bitset_new(scratch, fn->insts.count);
+    Ref *deadline = arena_zeroed(scratch, Ref, fn->insts.count); /* by Ref: what it must stay before in its block */
+    ir_each_block (block, fn)
+        ir_each_phi (phi, fn, block)
+            ir_each_operand (input, fn, ir_inst(fn, phi)) bitset_add(feeds_phi, ir_resolve(fn, *input));
+    ir_each_block (block, fn)
+        ir_each_inst_reverse (ref, fn, block) {
+            const Inst *inst = ir_inst(fn, ref);
+            if (inst->op == OP_PHI) break;
+            Ref place = ref, latest = deadline[ref] ? deadline[ref] : ir_terminator(fn, block);
+            if (bitset_has(feeds_phi, ref) && is_step(fn, inst) && latest != inst->next) {
+                place = inst->next;
+                ir_move(fn, ref, block, latest);
+            }
+            ir_each_operand (operand, fn, inst) {
+                Ref used = ir_resolve(fn, *operand);
+                if (ir_inst(fn, used)->block == block) deadline[used] = place;
+            }
+        }
+}
