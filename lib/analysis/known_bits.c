@@ -61,6 +61,10 @@ static KnownBits of_binary(const Inst *inst, KnownBits x, KnownBits y, u32 bits)
     case OP_SMAX: return (KnownBits){either(x, y).zeros | ((x.zeros | y.zeros) & sign), either(x, y).ones};
     case OP_UMAX:
     case OP_SMIN: return either(x, y);
+    case OP_SHL:
+        known = shifted(OP_SHL, x, y, bits);
+        both_nonnegative = x.zeros & sign;
+        break;
     default: return shifted(inst->op, x, y, bits);
     }
     if (inst->flags & FLAG_NSW && !(known.ones & sign)) known.zeros |= both_nonnegative;

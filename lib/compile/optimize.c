@@ -92,8 +92,9 @@ static void finish(Job *job) {
     run_pass(job, PASS_DEAD_STORES);
     run_pass(job, PASS_DCE);
     run_pass(job, PASS_SINK);
-    /* Nothing after ivopts may fold or move what it builds. */
+    /* Nothing after ivopts may fold or move what it builds inside a loop. */
     if (has_loops && run_pass(job, PASS_IVOPTS)) run_pass(job, PASS_DCE);
+    if (has_loops) run_pass(job, PASS_HOIST_SETUPS);
     run_pass(job, PASS_CLEAN_CFG);
     run_pass(job, PASS_TAIL_CALLS);
 }

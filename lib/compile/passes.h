@@ -37,6 +37,7 @@ enum { REQUIRED = 0 };
     X(DEAD_STORES,    "dead-stores",    opt_remove_dead_stores,     2) \
     X(SINK,           "sink",           opt_sink,                   2) \
     X(IVOPTS,         "ivopts",         loop_ivopts,                2) \
+    X(HOIST_SETUPS,   "hoist-setups",   loop_hoist_setups,          2) \
     X(TAIL_CALLS,     "tail-calls",     opt_mark_tail_calls,        1) \
     X(GPU_LOWER,      "gpu-lower",      device_lower,               REQUIRED) \
     X(LEGALIZE,       "legalize",       legalize,                   REQUIRED) \

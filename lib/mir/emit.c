@@ -5,6 +5,10 @@
 
 #define SHARED_RETURN_FREQUENCY 0.2F /* a return rarer than this may jump to another's epilogue */
 #define ALIGNED_LOOP_FREQUENCY 2.0F
+#define COPYING_SHARE 0.2F /* of a block's runs, and of the function's, that a jump must bring to earn a copy */
+
+/* In instructions before the terminator. */
+enum { MAX_COPIED = 3, MAX_COPIED_DISPATCH = 6, MAX_COPIED_ENTRIES = 16, MAX_COPIES_IN_A_ROW = 2 };
 
 Label emit_new_label(Emitter *e) {
     vec_push(e->arena, &e->label_marks, 0);
@@ -34,8 +38,12 @@ void emit_label_use(Emitter *e, size_t at, u32 type, Label label, i64 addend) {
 }
 
 Label emit_jump_table(Emitter *e) {
-    vec_push(e->arena, &e->tables, (JumpTable){emit_new_label(e), e->block});
-    return vec_last(&e->tables).label;
+    Label *label = map_slot(e->arena, &e->table_labels, e->block);
+    if (!*label) {
+        *label = emit_new_label(e);
+        vec_push(e->arena, &e->tables, (JumpTable){*label, e->block});
+    }
+    return *label;
 }
 
 void emit_unwind_step(Emitter *e, UnwindStep step) {
@@ -118,15 +126,45 @@ static void start_block(Walk *walk, Block block) {
     walk->is_framed = framed;
 }
 
-static void emit_block(Walk *walk, Block block, Block next) {
+static bool emits_nothing(const MInst *inst) {
+    return inst->op == MOP_NONE || inst->op == MOP_ENTRY || inst->op == MOP_UNDEF;
+}
+
+static bool is_at_most(const MFunction *machine, Block block, u32 size) {
+    if (machine->blocks[block].count > MAX_COPIED_ENTRIES) return false;
+    const MInst *inst = machine->insts.items + machine->blocks[block].first;
+    for (const MInst *end = inst + machine->blocks[block].count - 1; inst < end; inst++)
+        if (inst->flags & MI_CALL || (!emits_nothing(inst) && !size--)) return false;
+    return true;
+}
+
+/* A copy of a short block saves the jump to it. Each copy of an interpreter's dispatch is also predicted by itself. */
+static bool is_worth_copying(const Walk *walk, Block block, Block next) {
+    Job *job = walk->e->job;
+    const Function *fn = walk->fn;
+    if (block == next || block == walk->e->block || job->options->level < 2 || ir_own_symbol(fn)->flags & FN_SMALL)
+        return false;
+    if (bitset_has(walk->framed, block) != walk->is_framed || frame_starts_at(fn, walk->framed, block)) return false;
+    Op end = ir_op(fn, ir_terminator(fn, block));
+    const Loop *loop = loop_at(job_loops(job), block);
+    if (end == OP_SWITCH) return loop->header && is_at_most(job->machine, block, MAX_COPIED_DISPATCH);
+    const float *frequency = job_frequencies(job)->of_block;
+    return (end == OP_BRANCH || end == OP_JUMP) && frequency[walk->e->block] >= COPYING_SHARE * frequency[block] &&
+           frequency[walk->e->block] >= COPYING_SHARE && is_at_most(job->machine, block, MAX_COPIED);
+}
+
+static void emit_instructions(Walk *walk, Block block, Block next, u32 copies_left) {
     Emitter *e = walk->e;
-    start_block(walk, block);
+    e->block = block;
     const MInst *inst = e->machine->insts.items + e->machine->blocks[block].first;
     e->block_end = inst + e->machine->blocks[block].count;
-    while (inst < e->block_end - 1)
-        inst += inst->op == MOP_NONE || inst->op == MOP_ENTRY || inst->op == MOP_UNDEF ? 1 : e->backend->emit(e, inst);
+    while (inst < e->block_end - 1) inst += emits_nothing(inst) ? 1 : e->backend->emit(e, inst);
     if (inst->op == MOP_JUMP) {
-        jump(walk, walk->layout.destination[ir_succ(walk->fn, block, 0)], next);
+        Block to = walk->layout.destination[ir_succ(walk->fn, block, 0)];
+        if (copies_left && is_worth_copying(walk, to, next))
+            emit_instructions(walk, to, next, copies_left - 1);
+        else
+            jump(walk, to, next);
     } else if (inst->flags & MI_BRANCH) {
         emit_two_way(walk, inst, next);
     } else if (inst->flags & MI_RETURN) {
@@ -154,8 +192,10 @@ Changed emit_function(Job *job) {
     buffer_room(&e.code, 5 * (size_t)job->machine->insts.count);
     vec_reserve(arena, &e.marks, 2 * (size_t)order.count + 4);
     vec_extend_to(arena, &e.label_marks, job->fn->blocks.count);
-    for (u32 i = 0; i < order.count; i++)
-        emit_block(&walk, order.items[i], i + 1 < order.count ? order.items[i + 1] : 0);
+    for (u32 i = 0; i < order.count; i++) {
+        start_block(&walk, order.items[i]);
+        emit_instructions(&walk, order.items[i], i + 1 < order.count ? order.items[i + 1] : 0, MAX_COPIES_IN_A_ROW);
+    }
     relax_and_add_function(&e, walk.layout.destination);
     return CHANGED_NOTHING;
 }

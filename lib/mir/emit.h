@@ -64,6 +64,7 @@ struct Emitter {
     Vec(UnwindStep) steps;
     U32Vec step_marks;
     Vec(JumpTable) tables;
+    Map table_labels; /* by Block */
 };
 
 Changed emit_function(Job *job);
@@ -81,6 +82,12 @@ Label emit_jump_table(Emitter *e);
 void emit_unwind(Emitter *e, UnwindOp op, u32 reg, i64 value);
 void emit_unwind_step(Emitter *e, UnwindStep step);
 void emit_print_label(const Emitter *e, Label label);
+
+typedef enum FlagEffect { FLAGS_LOST, FLAGS_KEPT, FLAGS_USED, FLAGS_KEPT_FOR_USER } FlagEffect;
+
+/* Whether the condition flags still hold the result of a compare just like this one, as between two selects.
+ * `effect` is asked about the target's own instructions. */
+bool emit_repeats_compare(const Emitter *e, const MInst *compare, FlagEffect (*effect)(const MInst *inst));
 
 static inline Unit emit_unit(const Emitter *e, const MInst *inst, u32 operand) {
     return mir_operands(e->machine, inst)[operand].unit;

@@ -7,13 +7,26 @@ static bool is_step(const Function *fn, const Inst *inst) {
     return (inst->op == OP_ADD || inst->op == OP_PTRADD) && ir_is_const(fn, ir_resolve(fn, inst->args[1]));
 }
 
-void delay_increments(Function *fn, Arena *scratch) {
+/* The step that a loop tests goes last of all, where the flags that it sets can serve the branch. */
+static void end_with_tested_step(Function *fn, const u32 *uses, const u64 *feeds_phi, Block block) {
+    Ref branch = ir_terminator(fn, block);
+    if (ir_op(fn, branch) != OP_BRANCH) return;
+    Ref test = ir_arg(fn, branch, 0);
+    if (ir_op(fn, test) != OP_ICMP || ir_inst(fn, test)->block != block || uses[test] != 1) return;
+    Ref step = ir_arg(fn, test, 0);
+    if (ir_inst(fn, step)->block != block || !is_step(fn, ir_inst(fn, step))) return;
+    if (!bitset_has(feeds_phi, step) || uses[step] != 2) return;
+    ir_move(fn, step, block, branch);
+    ir_move(fn, test, block, branch);
+}
+
+void delay_increments(Function *fn, const u32 *uses, Arena *scratch) {
     u64 *feeds_phi = bitset_new(scratch, fn->insts.count);
     Ref *deadline = arena_zeroed(scratch, Ref, fn->insts.count); /* by Ref: what it must stay before in its block */
     ir_each_block (block, fn)
         ir_each_phi (phi, fn, block)
             ir_each_operand (input, fn, ir_inst(fn, phi)) bitset_add(feeds_phi, ir_resolve(fn, *input));
-    ir_each_block (block, fn)
+    ir_each_block (block, fn) {
         ir_each_inst_reverse (ref, fn, block) {
             const Inst *inst = ir_inst(fn, ref);
             if (inst->op == OP_PHI) break;
@@ -27,4 +40,6 @@ void delay_increments(Function *fn, Arena *scratch) {
                 if (ir_inst(fn, used)->block == block) deadline[used] = place;
             }
         }
+        end_with_tested_step(fn, uses, feeds_phi, block);
+    }
 }

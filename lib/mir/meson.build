@@ -3,6 +3,7 @@ lib_sources += files(
   'call.c',
   'data.c',
   'emit.c',
+  'flags.c',
   'frame.c',
   'increments.c',
   'layout.c',

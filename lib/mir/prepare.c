@@ -1,6 +1,7 @@
 /* The last rewrites of the IR. Selection needs stack objects that the frame can align and a graph with no critical
  * edge; it does better with a branch per compare and a return per path. */
 #include "mir/select.h"
+#include "target/costs.h"
 
 enum { MAX_SPLIT_CONDITIONS = 8 }; /* of one branch */
 
@@ -84,6 +85,22 @@ static void split_conditions(Function *fn, const u32 *uses, Block home) {
     }
 }
 
+/* `a && b ? x : y` becomes `a ? (b ? x : y) : y`, so that neither condition needs a register. */
+static void split_selects(Function *fn, const u32 *uses) {
+    for (Ref ref = 1, end = fn->insts.count; ref < end; ref++) {
+        Inst select = *ir_inst(fn, ref);
+        Ref condition = select.args[0], halves[2];
+        if (select.op != OP_SELECT || select.type == TYPE_I1 || ir_info(fn, select.type)->kind > KIND_POINTER) continue;
+        Op logic = is_private_to(fn, uses, condition, select.block) ? logic_of(fn, condition, halves) : OP_NONE;
+        if (!logic || ir_op(fn, halves[0]) != OP_ICMP || ir_op(fn, halves[1]) != OP_ICMP) continue;
+        Builder b = ir_builder_before(fn, ref);
+        Ref inner = ir_select(&b, halves[1], select.args[1], select.args[2]);
+        ir_set_arg(fn, ref, 0, halves[0]);
+        ir_set_arg(fn, ref, logic == OP_AND ? 1 : 2, inner);
+        ir_remove(fn, condition);
+    }
+}
+
 /* Gives each predecessor of a bare return its own, which allows tail calls and paths with no frame. */
 static void spread_return(Function *fn, Block block, Arena *scratch) {
     Ref ret = ir_first_non_phi(fn, block);
@@ -141,11 +158,12 @@ Changed prepare_for_selection(Job *job) {
     fold_constant_branches(job);
     if (job->options->level) {
         const u32 *uses = ir_count_uses(fn, &job->scratch);
+        delay_increments(fn, uses, &job->scratch);
         for (Block block = ENTRY_BLOCK, end = fn->blocks.count; block < end; block++)
             if (ir_op(fn, ir_terminator(fn, block)) == OP_BRANCH) split_conditions(fn, uses, block);
+        if (job->target->costs->select <= INSTRUCTION_COST) split_selects(fn, uses);
         ir_each_block (block, fn)
             if (ir_block(fn, block)->preds.count > 1) spread_return(fn, block, &job->scratch);
-        delay_increments(fn, &job->scratch);
     }
     for (Ref ref = 1, end = fn->insts.count; ref < end; ref++)
         if (ir_op(fn, ref) == OP_ALLOCA) align_alloca(fn, ref, stack_align_log2);

@@ -49,7 +49,7 @@ struct Selector {
 
 /* Rewrites the IR into the shape that selection needs. */
 Changed prepare_for_selection(Job *job);
-void delay_increments(Function *fn, Arena *scratch);
+void delay_increments(Function *fn, const u32 *uses, Arena *scratch);
 Changed select_instructions(Job *job);
 
 /* The register that holds a value; its definition will now be selected. */

@@ -46,11 +46,19 @@ Changed opt_constant_arguments(Job *job) {
         if (symbol_is_private(symbol) && !graph->nodes[*id].address_taken && !(symbol->flags & FN_NO_OPTIMIZE))
             passed[*id] = arena_zeroed(&job->scratch, Passed, ir_signature(job->module, symbol->signature)->count);
     }
-    vec_each (id, &graph->bottom_up) {
-        const Function *fn = ir_symbol(job->module, *id)->body;
+    /* Callers go first, so that a constant is handed down a chain of calls. A cycle waits for the end. */
+    u32 *noted = arena_zeroed(&job->scratch, u32, job->module->symbols.count);
+    for (u32 i = graph->bottom_up.count; i--;) {
+        SymbolId id = graph->bottom_up.items[i];
+        Function *fn = ir_symbol(job->module, id)->body;
+        if (passed[id] && noted[id] == graph->nodes[id].calls) {
+            substitute(job, fn, passed[id]);
+            passed[id] = NULL;
+        }
         for (Ref ref = 1; ref < fn->insts.count; ref++) {
             SymbolId callee = ir_op(fn, ref) == OP_CALL ? ir_callee(fn, ref) : 0;
             if (passed[callee]) note_call(fn, ref, ir_symbol(job->module, callee)->body, passed[callee]);
+            noted[callee]++;
         }
     }
     vec_each (id, &graph->bottom_up)

@@ -8,6 +8,8 @@
 #include "analysis/known_bits.h"
 #include "opt/fold.h"
 
+enum { MAX_PAIR_DISTANCE = 64 }; /* between a division and its remainder in one block */
+
 typedef struct Magic {
     u64 multiplier; /* modulo 2^width */
     u32 shift;
@@ -97,17 +99,53 @@ static Ref expand(Builder *b, Inst inst) {
     return is_negative ? ir_binary(b, OP_SUB, ir_const(b->fn, inst.type, 0), quotient) : quotient;
 }
 
-static bool is_division_by_constant(const Function *fn, Ref ref) {
-    Op op = ir_op(fn, ref);
-    if (op != OP_UDIV && op != OP_SDIV && op != OP_UREM && op != OP_SREM) return false;
+static bool is_division(Op op) { return op >= OP_UDIV && op <= OP_SREM; }
+
+static bool has_constant_divisor(const Function *fn, Ref ref) {
     return ir_bits(fn, ref) <= 64 && ir_is_const(fn, ir_arg(fn, ref, 1)) && ir_const_bits(fn, ir_arg(fn, ref, 1));
+}
+
+static bool comes_soon_after(const Function *fn, Ref later, Ref ref) {
+    for (u32 steps = 0; ref && steps < MAX_PAIR_DISTANCE; steps++)
+        if ((ref = ir_inst(fn, ref)->next) == later) return true;
+    return false;
+}
+
+static bool precedes(Job *job, Ref first, Ref second) {
+    Block from = ir_inst(job->fn, first)->block, to = ir_inst(job->fn, second)->block;
+    return from == to ? comes_soon_after(job->fn, second, first) : dominates(job_dominators(job), from, to);
+}
+
+/* With the quotient at hand, the remainder is a multiplication away. */
+static bool pair_up(Job *job, Map *seen, Ref ref) {
+    Function *fn = job->fn;
+    Ref x = ir_arg(fn, ref, 0), y = ir_arg(fn, ref, 1), *earlier = map_slot(&job->scratch, seen, map_pair(x, y));
+    Ref quotient = *earlier, remainder = ref;
+    *earlier = ref;
+    if (ir_op(fn, ref) < OP_UREM) SWAP(quotient, remainder);
+    Op op = ir_op(fn, quotient);
+    if ((op != OP_UDIV && op != OP_SDIV) || ir_op(fn, remainder) != op + (OP_UREM - OP_UDIV)) return false;
+    bool is_ready = precedes(job, quotient, remainder);
+    if ((!is_ready && !precedes(job, remainder, quotient)) || !job_may_rewrite(job)) return false;
+    if (!is_ready) ir_move(fn, quotient, ir_inst(fn, remainder)->block, remainder);
+    ir_inst(fn, quotient)->flags = 0;
+    *earlier = quotient;
+    Builder b = ir_builder_before(fn, remainder);
+    ir_replace(fn, remainder, ir_binary(&b, OP_SUB, x, ir_binary(&b, OP_MUL, quotient, y)));
+    return true;
 }
 
 Changed expand_divisions(Job *job) {
     Function *fn = job->fn;
     Changed changed = CHANGED_NOTHING;
+    Map seen = {0};
     for (Ref ref = 1, end = fn->insts.count; ref < end; ref++) {
-        if (!is_division_by_constant(fn, ref) || !ir_inst(fn, ref)->block || !job_may_rewrite(job)) continue;
+        if (!is_division(ir_op(fn, ref)) || !ir_inst(fn, ref)->block) continue;
+        if (!has_constant_divisor(fn, ref)) {
+            if (pair_up(job, &seen, ref)) changed = CHANGED_CODE;
+            continue;
+        }
+        if (!job_may_rewrite(job)) continue;
         Builder b = ir_builder_before(fn, ref);
         b.fold = fold_inst;
         ir_replace(fn, ref, expand(&b, *ir_inst(fn, ref)));

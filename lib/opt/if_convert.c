@@ -58,10 +58,11 @@ static Cost hoisting_cost(const Job *job, Block block, Ref end) {
     return cost;
 }
 
-static Arm arm_along(const Job *job, Edge edge) {
+/* `ways_in` is 2 for a block that two tests, about to be merged, lead to. */
+static Arm arm_along(const Job *job, Edge edge, u32 ways_in) {
     const Function *fn = job->fn;
     const BlockInfo *info = ir_block(fn, edge.block);
-    if (info->preds.count != 1 || ir_op(fn, info->last) != OP_JUMP) return (Arm){.exit = edge};
+    if (info->preds.count != ways_in || ir_op(fn, info->last) != OP_JUMP) return (Arm){.exit = edge};
     Ref last = ir_inst(fn, info->last)->previous, store = ir_op(fn, last) == OP_STORE ? last : 0;
     return (Arm){edge.block, info->succs.items[0], store, hoisting_cost(job, edge.block, store ? store : info->last)};
 }
@@ -87,11 +88,12 @@ static bool is_predictable(const Inst *branch) {
     return branch->likelihood && MIN(branch->likelihood, CERTAIN - branch->likelihood) < PREDICTABLE;
 }
 
-static bool pays_to_select(const Job *job, Ref branch, const Arm arms[2]) {
+static bool pays_to_select(const Job *job, Ref branch, const Arm arms[2], Cost cost) {
     const Function *fn = job->fn;
     if (arms[0].exit.block != arms[1].exit.block || !arms[0].store != !arms[1].store) return false;
     Ref condition = ir_arg(fn, branch, 0);
-    Cost cost = arms[0].cost + arms[1].cost, limit = job->target->costs->mispredicted_branch / MISPREDICTED_ONE_IN;
+    cost += arms[0].cost + arms[1].cost;
+    Cost limit = job->target->costs->mispredicted_branch / MISPREDICTED_ONE_IN;
     if (arms[0].store) {
         Ref first = ir_arg(fn, arms[0].store, 1), second = ir_arg(fn, arms[1].store, 1);
         if (ir_arg(fn, arms[0].store, 0) != ir_arg(fn, arms[1].store, 0) || ir_type(fn, first) != ir_type(fn, second))
@@ -133,8 +135,8 @@ static bool make_selects(Job *job, Block head) {
     Function *fn = job->fn;
     Ref branch = ir_terminator(fn, head);
     Edge edges[2] = {ir_block(fn, head)->succs.items[0], ir_block(fn, head)->succs.items[1]};
-    Arm arms[2] = {arm_along(job, edges[0]), arm_along(job, edges[1])};
-    if (!pays_to_select(job, branch, arms) || !job_may_rewrite(job)) return false;
+    Arm arms[2] = {arm_along(job, edges[0], 1), arm_along(job, edges[1], 1)};
+    if (!pays_to_select(job, branch, arms, 0) || !job_may_rewrite(job)) return false;
     Block join = arms[0].exit.block;
     Builder b = ir_builder_before(fn, branch);
     b.fold = fold_inst;
@@ -170,12 +172,18 @@ static bool merge_tests(Job *job, Block head, u32 onward, u32 shared) {
     Ref first_branch = ir_terminator(fn, head), second_branch = info->last;
     if (info->preds.count != 1 || ir_op(fn, second_branch) != OP_BRANCH) return false;
     Edge from_head = ir_block(fn, head)->succs.items[!onward], from_second = info->succs.items[shared];
-    if (from_head.block != from_second.block || hoisting_cost(job, second, second_branch) > MAX_SECOND_TEST_COST)
-        return false;
+    if (from_head.block != from_second.block) return false;
+    Cost cost = hoisting_cost(job, second, second_branch);
+    if (cost > MAX_SECOND_TEST_COST) return false;
     ir_each_phi (phi, fn, from_head.block)
         if (ir_arg(fn, phi, from_head.index) != ir_arg(fn, phi, from_second.index)) return false;
-    if (!test_one_value(fn, ir_arg(fn, first_branch, 0), ir_arg(fn, second_branch, 0)) || !job_may_rewrite(job))
-        return false;
+    if (!test_one_value(fn, ir_arg(fn, first_branch, 0), ir_arg(fn, second_branch, 0))) {
+        Arm arms[2] = {arm_along(job, from_second, 2), arm_along(job, info->succs.items[!shared], 1)};
+        if (is_predictable(ir_inst(fn, first_branch)) || is_predictable(ir_inst(fn, second_branch)) ||
+            !pays_to_select(job, second_branch, arms, cost + job->target->costs->select))
+            return false;
+    }
+    if (!job_may_rewrite(job)) return false;
 
     hoist(fn, second, first_branch);
     Builder b = ir_builder_before(fn, first_branch);

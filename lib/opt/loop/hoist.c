@@ -95,13 +95,15 @@ static bool can_hoist(LoopWalk *walk, Ref ref) {
     return !is_free(fn, ref) && (!(traits & MAY_TRAP) || map_get(&h->certain, ref));
 }
 
-static void hoist_from(LoopWalk *walk, Block block) {
+static void try_hoisting(LoopWalk *walk, Ref ref) {
     Function *fn = walk->fn;
-    ir_each_inst (ref, fn, block) {
-        if (!can_hoist(walk, ref) || !job_may_rewrite(walk->job)) continue;
-        for (u32 i = 0; i < ir_operands(fn, ir_inst(fn, ref)).count; i++) move_out(walk, ir_arg(fn, ref, i));
-        move_out(walk, ref);
-    }
+    if (!can_hoist(walk, ref) || !job_may_rewrite(walk->job)) return;
+    for (u32 i = 0; i < ir_operands(fn, ir_inst(fn, ref)).count; i++) move_out(walk, ir_arg(fn, ref, i));
+    move_out(walk, ref);
+}
+
+static void hoist_from(LoopWalk *walk, Block block) {
+    ir_each_inst (ref, walk->fn, block) try_hoisting(walk, ref);
 }
 
 void hoist_from_header(LoopWalk *walk) {
@@ -226,6 +228,23 @@ static void hoist(LoopWalk *walk) {
     hoist_invariants(walk);
     promote_stores(walk);
 }
+
+static void hoist_setups(LoopWalk *walk) {
+    const SimpleLoop *loop = &walk->loop;
+    const Function *fn = walk->fn;
+    if (loop->loop->is_innermost) return;
+    const float *frequency = job_frequencies(walk->job)->of_block;
+    loop_each_block (block, loop) {
+        if (loop_at(loop->loops, block) != loop->loop || ir_op(fn, ir_terminator(fn, block)) != OP_JUMP) continue;
+        if (loop_at(loop->loops, ir_succ(fn, block, 0))->depth <= loop->loop->depth) continue;
+        if (frequency[block] < frequency[loop->preheader]) continue;
+        ir_each_inst (ref, fn, block)
+            if (op_is_pure(ir_op(fn, ref)) && !op_has(ir_op(fn, ref), MAY_TRAP)) try_hoisting(walk, ref);
+    }
+}
+
+/* What widening, unrolling and ivopts compute before an inner loop is often the same on each trip of the outer one. */
+Changed loop_hoist_setups(Job *job) { return walk_loops(job, INNER_FIRST, hoist_setups, NULL); }
 
 Hoister *hoister_new(Job *job) {
     Hoister *hoister = arena_new(&job->scratch, Hoister);

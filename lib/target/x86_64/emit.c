@@ -232,6 +232,16 @@ static bool clear_before_compare(Emitter *e, const MInst *compare) {
     return true;
 }
 
+/* Zero is made by `xor` only where no user of the flags follows. */
+static FlagEffect flag_effect(const MInst *inst) {
+    if (inst->op == X86_CONSTANT) return inst->immediate ? FLAGS_KEPT : FLAGS_KEPT_FOR_USER;
+    if (inst->op >= X86_FIRST_PSEUDO) return FLAGS_LOST;
+    u32 traits = x86_rows[inst->op].traits;
+    return traits & WITH_CC ? FLAGS_USED : traits & KEEPS_FLAGS ? FLAGS_KEPT : FLAGS_LOST;
+}
+
 u32 x86_emit(Emitter *e, const MInst *inst) {
-    return is_compare(inst->op) && clear_before_compare(e, inst) ? 2 : emit_one(e, inst);
+    if (!is_compare(inst->op)) return emit_one(e, inst);
+    if (emit_repeats_compare(e, inst, flag_effect)) return 1;
+    return clear_before_compare(e, inst) ? 2 : emit_one(e, inst);
 }
