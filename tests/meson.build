@@ -5,6 +5,7 @@ test_programs = [
   'data',
   'command',
   'examples',
+  'gpu_host',
   'layers',
   'legalize',
   'libraries',
@@ -40,6 +41,8 @@ test_args = [
 ]
 test_support = static_library(
   'test-support',
+  'gpu/host.c',
+  'gpu/launch.c',
   'support/copy.c',
   'support/loops.c',
   'support/families.c',
@@ -58,6 +61,6 @@ test_support = static_library(
 test_dep = declare_dependency(link_with: test_support, compile_args: test_args, dependencies: [check, internals_dep])
 
 foreach name : test_programs
-  program = executable('test-' + name.underscorify(), name + '.c', generated_rules[1], dependencies: test_dep)
+  program = executable('test-' + name.underscorify(), name + '.c', generated_rules[1], dependencies: test_dep, export_dynamic: true)
   test(name, program, depends: [codegen_shared, codegen_static, codegen_command, example_programs], timeout: 600)
 endforeach

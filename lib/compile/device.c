@@ -15,9 +15,15 @@ static void generate_function(Job *job, const Function *original) {
     Function copy;
     ir_function_copy(&copy, original, &job->scratch);
     job_enter(job, &copy);
+    run_pass(job, PASS_GPU_LOCALS);
+    run_pass(job, PASS_GPU_SPACES);
     run_pass(job, PASS_GPU_LOWER);
-    run_pass(job, PASS_LEGALIZE);
+    bool is_rewritten = run_pass(job, PASS_LEGALIZE);
+    if (run_pass(job, PASS_GPU_MATH)) run_pass(job, PASS_LEGALIZE);
+    if (is_rewritten) run_pass(job, PASS_GPU_SPACES); /* for new slots, and pointers that were parts of something */
     run_pass(job, PASS_LOWER_SWITCHES);
+    run_pass(job, PASS_DCE);
+    if (run_pass(job, PASS_GPU_PRESSURE)) run_pass(job, PASS_DCE);
     run_pass(job, PASS_GPU_ARRANGE);
 
     MFunction machine = {.arena = arena_make(job->env)};

@@ -3,9 +3,9 @@
  * be repeated in each caller, on the functions that are left. */
 #include "compile/compile.h"
 #include "compile/passes.h"
+#include "gpu/gpu.h"
 #include "ir/clone.h"
 #include "opt/inline_cost.h"
-#include "pass/device.h"
 
 enum { MAX_INLINE_ROUNDS = 3, MAX_LOOP_ROUNDS = 3, LARGE_FUNCTION = 300 };
 
@@ -117,6 +117,7 @@ static bool has_forced_inlining(const Module *module) {
 
 void compile_optimize(Job *job) {
     const Device *device = job->target->device;
+    if (device) gpu_adopt_module(job);
     if (device && device->adopt) device->adopt(job);
     for_each_function(job, prepare);
     if (!job->options->level && !has_forced_inlining(job->module)) return;

@@ -2,6 +2,7 @@
 
 #include "analysis/verify.h"
 #include "compile/compile.h"
+#include "gpu/gpu.h"
 #include "lower/lower.h"
 #include "mir/emit.h"
 #include "mir/select.h"

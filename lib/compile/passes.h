@@ -39,9 +39,13 @@ enum { REQUIRED = 0 };
     X(IVOPTS,         "ivopts",         loop_ivopts,                2) \
     X(HOIST_SETUPS,   "hoist-setups",   loop_hoist_setups,          2) \
     X(TAIL_CALLS,     "tail-calls",     opt_mark_tail_calls,        1) \
+    X(GPU_LOCALS,     "gpu-locals",     gpu_place_local_variables,  REQUIRED) \
+    X(GPU_SPACES,     "gpu-spaces",     gpu_infer_spaces,           REQUIRED) \
     X(GPU_LOWER,      "gpu-lower",      device_lower,               REQUIRED) \
     X(LEGALIZE,       "legalize",       legalize,                   REQUIRED) \
+    X(GPU_MATH,       "gpu-math",       gpu_expand_math,            REQUIRED) \
     X(LOWER_SWITCHES, "lower-switches", lower_switches,             REQUIRED) \
+    X(GPU_PRESSURE,   "gpu-pressure",   gpu_relieve_pressure,       1) \
     X(GPU_ARRANGE,    "gpu-arrange",    device_arrange,             REQUIRED) \
     X(PREPARE,        "prepare",        prepare_for_selection,      REQUIRED) \
     X(SELECT,         "select",         select_instructions,        REQUIRED) \

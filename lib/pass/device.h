@@ -5,6 +5,8 @@
 #include "pass/pass.h"
 
 struct Device {
+    /* How many 16-bit halves of registers a thread can use before fewer threads run at once. */
+    u32 roomy_halves;
     /* Optional. Sees the whole module before it is optimized, and again each time that is repeated. */
     void (*adopt)(Job *job);
     /* Returns the empty program, which lives in `arena`. */
