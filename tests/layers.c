@@ -16,6 +16,7 @@ static const Layer layers[] = {
     {"obj", {"base"}},
     {"elf", {"obj"}},
     {"jit", {"obj"}},
+    {"abi", {"ir"}},
     {"analysis", {"ir"}},
     {"target", {"ir"}},
     {"text", {"analysis", "target"}},
@@ -28,7 +29,7 @@ static const Layer layers[] = {
     {"gpu", {"pass"}},
     {"target/", {"mir", "lower", "gpu"}},
     {"compile", {"opt", "lower", "mir", "text", "gpu"}},
-    {"api", {"compile", "interp", "elf", "jit"}},
+    {"api", {"abi", "compile", "interp", "elf", "jit"}},
 };
 
 /* The one file that knows every target. */

@@ -2,6 +2,7 @@
 test_programs = [
   'api',
   'base',
+  'c_signatures',
   'data',
   'command',
   'examples',

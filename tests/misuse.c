@@ -163,6 +163,14 @@ TEST(a_hook_cannot_use_its_module) {
     ck_assert_int_eq(cg_module_optimize(s.m), CG_OK);
 }
 
+static bool takes_a_modules_handle(const char *name) {
+    static const char *const others[] = {"cg_jit_",    "cg_code_",     "cg_entry_",
+                                         "cg_caller_", "cg_callback_", "cg_module_new"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strstr(name, others[i])) return false;
+    return true;
+}
+
 /* As an FFI might call them: with a null or a handle of any kind first, and zeros for the rest. */
 TEST(no_call_crashes_on_nulls_or_on_the_wrong_kind_of_handle) {
     typedef void Call(void *, size_t, size_t, size_t, size_t, size_t);
@@ -172,8 +180,7 @@ TEST(no_call_crashes_on_nulls_or_on_the_wrong_kind_of_handle) {
         test_format("%s", run_ok("nm -D --defined-only -j '%s/lib/libcodegen.so' | grep -o '^cg_[a-z_]*'", BUILD_DIR));
     u32 calls = 0;
     for (char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n")) {
-        bool takes_no_handle = strstr(name, "cg_jit_") || strstr(name, "cg_code_") || strstr(name, "cg_module_new");
-        for (u32 kind = 0; kind < (takes_no_handle ? 1 : 9); kind++, calls++) {
+        for (u32 kind = 0; kind < (takes_a_modules_handle(name) ? 9 : 1); kind++, calls++) {
             Scene s = make_scene();
             void *firsts[] = {NULL,
                               s.m,

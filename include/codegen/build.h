@@ -92,11 +92,14 @@ cg_value *cg_build_element_address(cg_builder *builder, cg_type *type, cg_value 
 /* The address of a field of the struct that `pointer` points to. */
 cg_value *cg_build_field_address(cg_builder *builder, cg_type *type, cg_value *pointer, uint32_t index);
 
-/* The extra arguments of a variadic call are passed as they are, so promote them as C would. */
+/* The extra arguments of a variadic call are passed as they are, so promote them as C would. With C types that is done
+ * for you, except for i8 and i16, whose sign is not known. */
 cg_value *cg_build_call(cg_builder *builder, cg_symbol *function, cg_value *const *arguments, uint32_t count);
 /* Through any pointer, or to a symbol's address with a signature of the call's own. */
 cg_value *cg_build_indirect_call(cg_builder *builder, cg_signature *signature, cg_value *callee,
                                  cg_value *const *arguments, uint32_t count);
+/* C's va_arg, for any C type. `list` points to a cg_type_va_list that CG_OP_VA_START has begun. */
+cg_value *cg_build_va_arg(cg_builder *builder, cg_value *list, cg_type *type);
 
 /* It goes after the phis that the builder's block already has. */
 cg_value *cg_build_phi(cg_builder *builder, cg_type *type);

@@ -3,6 +3,7 @@
 #define CODEGEN_CODEGEN_H
 
 #include "build.h"
+#include "call.h"
 #include "compile.h"
 #include "inspect.h"
 #include "jit.h"

@@ -42,6 +42,38 @@ void *cg_code_find(cg_code *code, const char *name);
  * may be running it then. Null is allowed. */
 void cg_code_free(cg_code *code);
 
+/* The code cache. */
+
+/* Compiles the module as cg_jit_add would, and returns bytes that any later process can load. They are good until the
+ * module is next printed, emitted or freed. For another machine's target, name the CPU or get the baseline. */
+const void *cg_module_emit_saved_code(cg_module *module, size_t *size);
+/* As cg_jit_add, but from such bytes, which are not kept. `errors` is any module for this machine, such as a new one:
+ * it lends its memory and takes the error. Damaged bytes are CG_ERROR_INVALID; those for another machine, for CPU
+ * features that this one lacks or in a later format are CG_ERROR_UNSUPPORTED. They are code, so they must be trusted.
+ */
+cg_code *cg_jit_add_saved_code(cg_jit *jit, cg_module *errors, const void *bytes, size_t size);
+
+/* An entry is a function whose address stays while its code changes. It passes any call on to its target.
+ *
+ * Modules that are added later get the entry for its name, even when other modules define that name; a module that
+ * defines it uses its own definition. The name may be null. An entry does not keep its target's code loaded. */
+typedef struct cg_entry cg_entry;
+
+/* Both return null if a function is null, or there is no memory. */
+cg_entry *cg_entry_new(cg_jit *jit, const char *name, void *target);
+/* On the first call, `compile` runs on the calling thread and returns the target, while other callers wait. It may use
+ * the JIT, and must return. If it returns null, that call goes to `fallback`, as does one that `compile` itself makes,
+ * and the next call tries again. */
+cg_entry *cg_entry_new_lazy(cg_jit *jit, const char *name, cg_resolve_fn compile, void *user, void *fallback);
+void *cg_entry_address(cg_entry *entry);
+/* Null while a lazy entry has none. */
+void *cg_entry_target(cg_entry *entry);
+/* Atomically sends new calls to `target`, and gives the one before unless `old` is null. Calls that have begun finish
+ * in the old code: free that only once they have. */
+cg_status cg_entry_replace(cg_entry *entry, void *target, void **old);
+/* As cg_code_free. cg_jit_free frees the entries that are left. */
+void cg_entry_free(cg_entry *entry);
+
 #ifdef __cplusplus
 }
 #endif

@@ -127,7 +127,9 @@ cg_status cg_function_set_attributes(cg_symbol *function, uint32_t attributes);
 /* As cg_module_set_cpu, which overrides it, but for one function and without "native". */
 cg_status cg_function_set_cpu(cg_symbol *function, const char *cpu, const char *features);
 
+/* That of its IR, and that which it was made with. They differ only if the second has C types. */
 cg_signature *cg_function_signature(cg_symbol *function);
+cg_signature *cg_function_declared_signature(cg_symbol *function);
 uint32_t cg_function_attributes(cg_symbol *function);
 const char *cg_function_cpu(cg_symbol *function);
 const char *cg_function_features(cg_symbol *function);

@@ -27,6 +27,9 @@ cg_type *cg_type_array(cg_module *module, cg_type *element, uint64_t count);
 cg_type *cg_type_struct(cg_module *module, cg_type *const *fields, uint32_t count);
 /* With no padding, and an alignment of 1. */
 cg_type *cg_type_packed_struct(cg_module *module, cg_type *const *fields, uint32_t count);
+/* A C union. It is a struct in which the address of field i is that of member i: to reach one, put the union in memory.
+ */
+cg_type *cg_type_union(cg_module *module, cg_type *const *members, uint32_t count);
 /* A struct of `count` fields that are all this scalable vector. Unlike other structs that hold scalable vectors it has
  * a size, so it can be loaded, stored and given a slot. */
 cg_type *cg_type_tuple(cg_module *module, cg_type *vector, uint32_t count);
@@ -55,6 +58,8 @@ cg_type *cg_type_element(cg_type *type);
 /* Of a struct. */
 cg_type *cg_type_field(cg_type *type, uint32_t index);
 uint64_t cg_type_field_offset(cg_type *type, uint32_t index);
+/* Null, with no error, past the last, and for a type that is not a union. */
+cg_type *cg_type_union_member(cg_type *type, uint32_t index);
 /* In bytes, with padding. For a scalable type, sizes and offsets are the minimum: multiply them by vscale. */
 uint64_t cg_type_size(cg_type *type);
 uint64_t cg_type_alignment(cg_type *type);
@@ -68,7 +73,7 @@ bool cg_type_is_sized(cg_type *type);
 const char *cg_type_name(cg_type *type);
 
 /* A signature is at the level of LLVM IR. Scalars and pointers are passed as C passes them, once integers narrower than
- * `int` have CG_PARAM_ZEXT or CG_PARAM_SEXT; a C struct must be lowered as the target's ABI says. */
+ * `int` have CG_PARAM_ZEXT or CG_PARAM_SEXT; for C structs, see cg_signature_with_c_types. */
 cg_signature *cg_signature_new(cg_module *module, cg_type *result, cg_type *const *params, uint32_t count);
 
 typedef enum cg_convention { CG_CONVENTION_C = 0, CG_CONVENTION_FAST = 1, CG_CONVENTION_COLD = 2 } cg_convention;
@@ -100,7 +105,15 @@ cg_signature *cg_signature_with_convention(cg_signature *signature, cg_conventio
  * points to; 0 means the pointee's own, or 1. */
 cg_signature *cg_signature_with_attributes(cg_signature *signature, int32_t index, uint32_t attributes,
                                            cg_type *pointee, uint64_t alignment);
+/* Its types are C's, and the library passes them as the target's C compiler does. A function made with it has these
+ * parameters and this result while it is built, and calls to it take them. Integers are signed unless they have
+ * CG_PARAM_ZEXT, and i1 is `bool`. A struct is a value; or it stays in memory, as the pointee of a CG_PARAM_BYVAL
+ * pointer or, for the result, of a first CG_PARAM_SRET one. */
+cg_signature *cg_signature_with_c_types(cg_signature *signature);
 
+bool cg_signature_has_c_types(cg_signature *signature);
+/* What stands for it in the IR: itself, unless it has C types. */
+cg_signature *cg_signature_lowered(cg_signature *signature);
 uint32_t cg_signature_param_count(cg_signature *signature);
 uint32_t cg_signature_fixed_count(cg_signature *signature);
 bool cg_signature_is_variadic(cg_signature *signature);

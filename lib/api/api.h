@@ -47,11 +47,16 @@ struct cg_builder {
     Builder at;
     Draft draft;
     Handles blocks, values;
+    const struct CLowering *c_lowering; /* these two if the function was defined with C types */
+    Ref *c_params;
+    Map c_calls; /* see `api_find_c_call` */
 };
 
 /* What is kept about a symbol that is being built or inspected. */
 typedef struct SymbolDraft {
     cg_builder *builder;
+    SignatureId c_signature; /* what the function's own was lowered from, or 0 */
+    bool passes_in_memory;
     Buffer bytes; /* of an initializer that has been written to */
     bool is_open; /* changed since `api_finish_draft` */
 } SymbolDraft;
@@ -157,6 +162,8 @@ void api_finish_initializer(cg_module *module, SymbolId id);
 
 /* compile.c */
 
+/* That of the options. "native" stands for a name and features, and the features that were chosen go on top. */
+CpuName api_chosen_cpu(cg_module *module);
 void api_optimize(cg_module *module);
 /* Optimizes if need be. The finished image is in the scratch arena. */
 Image *api_generate(cg_module *module, ImagePurpose purpose);

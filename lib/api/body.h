@@ -27,6 +27,8 @@ static inline Inst *inst_of(const cg_value *value) {
 
 /* That of a function with a body, made if need be. */
 cg_builder *builder_for(const cg_symbol *function);
+/* That of its parameters and returns, which may have C types. */
+const Signature *builder_signature(const cg_builder *builder);
 /* Checks the builder, and notes that its function changes. */
 Function *builder_edit(cg_builder *builder);
 /* The same, and checks that an instruction, or a terminator, may go at its position. */

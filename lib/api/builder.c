@@ -1,7 +1,6 @@
 /* Builders, blocks and positions. */
-#include "api/body.h"
-
 #include "analysis/verify.h"
+#include "api/c_signature.h"
 
 cg_builder *builder_for(const cg_symbol *function) {
     cg_module *module = module_of(function);
@@ -27,6 +26,12 @@ Function *builder_edit(cg_builder *builder) {
     Function *fn = checked_body(builder);
     api_edit(module_of(builder), fn->symbol);
     return fn;
+}
+
+const Signature *builder_signature(const cg_builder *builder) {
+    const Function *fn = builder->at.fn;
+    return ir_signature(fn->module,
+                        builder->c_lowering ? api_declared_signature(module_of(builder), fn->symbol) : fn->signature);
 }
 
 static bool is_ended(const Function *fn, Block block) {
@@ -91,6 +96,8 @@ cg_builder *cg_function_define(cg_symbol *function) {
     cg_builder *builder = builder_for(function);
     builder_edit(builder);
     builder->at.block = ENTRY_BLOCK;
+    SignatureId declared = api_declared_signature(module_of(function), id);
+    if (has_c_types(function, declared)) api_receive_c_params(builder, declared);
     return builder;
 }
 
@@ -102,9 +109,9 @@ cg_builder *cg_function_builder(cg_symbol *function) {
 cg_value *cg_builder_param(cg_builder *builder, uint32_t index) {
     ENTER(builder, NULL);
     const Function *fn = checked_body(builder);
-    REQUIRE(builder, index < ir_signature(fn->module, fn->signature)->count, "'%s' has no parameter %u",
+    REQUIRE(builder, index < builder_signature(builder)->count, "'%s' has no parameter %u",
             ir_own_symbol(fn)->name.data, index);
-    return value_handle(builder, ir_param(index));
+    return value_handle(builder, builder->c_lowering ? builder->c_params[index] : ir_param(index));
 }
 
 cg_block *cg_block_new(cg_builder *builder) {

@@ -4,8 +4,8 @@
 #include "elf/elf.h"
 #include "obj/assembly.h"
 
-/* The CPU "native" stands for a name and features, and the features that were chosen go on top. */
-static CpuName resolve_cpu(cg_module *module, CpuName chosen) {
+CpuName api_chosen_cpu(cg_module *module) {
+    CpuName chosen = module->options.cpu;
     if (!str_equal(chosen.cpu, STR("native"))) return chosen;
     REQUIRE(module, api_target(module) == target_of_host(), "the CPU 'native' needs the target of this machine");
     CpuName host = module->target->host_cpu(&module->scratch);
@@ -19,7 +19,7 @@ static CpuName resolve_cpu(cg_module *module, CpuName chosen) {
 /* `options` must live as long as the job. */
 static void start_job(cg_module *module, Job *job, Options *options) {
     *options = module->options;
-    options->cpu = resolve_cpu(module, options->cpu);
+    options->cpu = api_chosen_cpu(module);
     job_init(job, &module->ir, api_target(module), options);
     job->fuel_used = module->fuel_used;
     api_begin_work(module);

@@ -1,5 +1,5 @@
 /* Building calls, phis and terminators. */
-#include "api/body.h"
+#include "api/c_signature.h"
 
 /* A variadic call has a signature of its own, which lists the extra arguments too. */
 static SignatureId with_extra_arguments(cg_builder *builder, Signature shape, const Ref *arguments, u32 count) {
@@ -7,6 +7,9 @@ static SignatureId with_extra_arguments(cg_builder *builder, Signature shape, co
     for (u32 i = 0; i < count; i++) {
         params[i] = i < shape.count ? shape.params[i] : (Param){.type = ir_type(body_of(builder), arguments[i])};
         REQUIRE(builder, params[i].type != TYPE_VOID, "argument %u has no value", i);
+        bool needs_sign =
+            shape.has_c_types && i >= shape.count && (params[i].type == TYPE_I8 || params[i].type == TYPE_I16);
+        REQUIRE(builder, !needs_sign, "variadic argument %u must be extended to i32, with or without its sign", i);
     }
     shape.params = params;
     shape.count = count;
@@ -22,6 +25,7 @@ static cg_value *build_call(cg_builder *builder, SignatureId signature, Ref call
             shape.count == 1 ? "" : "s", count);
     const Ref *refs = values_in(builder, arguments, count, "an argument");
     if (count > shape.count) signature = with_extra_arguments(builder, shape, refs, count);
+    if (shape.has_c_types) return value_handle(builder, api_build_c_call(builder, signature, callee, refs));
     Ref call = ir_call(&builder->at, signature, callee, refs);
     require_well_typed(builder, ir_inst(fn, call));
     return value_handle(builder, call);
@@ -31,7 +35,8 @@ cg_value *cg_build_call(cg_builder *builder, cg_symbol *function, cg_value *cons
     ENTER(builder, NULL);
     Function *fn = builder_position(builder)->fn;
     SymbolId id = symbol_in(builder, function, SYMBOL_FUNCTION, "the function");
-    return build_call(builder, ir_symbol(fn->module, id)->signature, ir_symbol_address(fn, id), arguments, count);
+    return build_call(builder, api_declared_signature(module_of(builder), id), ir_symbol_address(fn, id), arguments,
+                      count);
 }
 
 cg_value *cg_build_indirect_call(cg_builder *builder, cg_signature *signature, cg_value *callee,
@@ -121,12 +126,12 @@ cg_value *cg_build_indirect_jump(cg_builder *builder, cg_value *address, cg_bloc
 cg_value *cg_build_return(cg_builder *builder, cg_value *value) {
     ENTER(builder, NULL);
     Builder *at = builder_end_position(builder);
-    Type type = ir_signature(at->fn->module, at->fn->signature)->result.type;
+    Type type = builder_signature(builder)->result.type;
     REQUIRE(builder, type != TYPE_VOID || !value, "the function returns void, so the value must be null");
-    if (type == TYPE_VOID) return value_handle(builder, ir_return(at, NULL, 0));
-    Ref result = value_in(builder, value, "the value");
-    require_type(builder, result, type, "the value");
-    return value_handle(builder, ir_return(at, &result, 1));
+    Ref result = type == TYPE_VOID ? 0 : value_in(builder, value, "the value");
+    if (result) require_type(builder, result, type, "the value");
+    if (builder->c_lowering) return value_handle(builder, c_return(at, builder->c_lowering, builder->c_params, result));
+    return value_handle(builder, ir_return(at, &result, result != 0));
 }
 
 cg_value *cg_build_unreachable(cg_builder *builder) {

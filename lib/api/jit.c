@@ -1,22 +1,16 @@
 /* The JIT. Its calls may come from any thread, so those that have no module fail through an Env of their own. */
-#include "api/api.h"
+#include "api/jit.h"
 
-#include "jit/jit.h"
 #include "mir/backend.h"
 
 #include <stdlib.h>
-
-struct cg_jit {
-    Env env; /* used only while it is made and freed */
-    Jit *jit;
-    CpuName host_cpu; /* kept, since asking the processor is slow in a virtual machine */
-};
 
 static void start_jit(void *data) {
     cg_jit *jit = data;
     const Target *host = target_of_host();
     Arena arena = arena_make(&jit->env);
     jit->host_cpu = host->host_cpu(&arena);
+    jit->host_features = host->find_cpu(&jit->env, NOWHERE, jit->host_cpu);
     jit->jit = jit_create(&jit->env, host->backend->machine);
 }
 
@@ -72,20 +66,28 @@ cg_status cg_jit_set_resolver(cg_jit *jit, cg_resolve_fn resolve, void *user) {
     return CG_OK;
 }
 
-cg_code *cg_jit_add(cg_jit *jit, cg_module *module) {
-    if (cg_module_status(module) == CG_ERROR_UNRESOLVED && module->call == __func__) module->has_failed = false;
-    ENTER(module, NULL);
+void api_require_jit(cg_module *module, const cg_jit *jit) {
     REQUIRE(module, jit, "the JIT is null");
     if (api_target(module) != target_of_host())
         env_fail(&module->env, STATUS_UNSUPPORTED, NOWHERE, "code for %s cannot run on this machine, which is %s",
                  module->target->name, target_of_host()->name);
-    module->ir.cpus.items[0] = jit->host_cpu; /* that of the functions which name none */
-    const Image *image = api_generate(module, IMAGE_FOR_JIT);
-    module->ir.cpus.items[0] = (CpuName){0};
+}
+
+cg_code *api_load(cg_module *module, cg_jit *jit, const Image *image) {
     u64 start = api_begin_work(module);
     JitModule *code = jit_load(jit->jit, image);
     api_end_work(module, "write", start);
     return (cg_code *)code;
+}
+
+cg_code *cg_jit_add(cg_jit *jit, cg_module *module) {
+    api_forgive_unresolved(module, __func__);
+    ENTER(module, NULL);
+    api_require_jit(module, jit);
+    module->ir.cpus.items[0] = jit->host_cpu; /* that of the functions which name none */
+    const Image *image = api_generate(module, IMAGE_FOR_JIT);
+    module->ir.cpus.items[0] = (CpuName){0};
+    return api_load(module, jit, image);
 }
 
 void *cg_jit_find(cg_jit *jit, const char *name) { return jit && name ? jit_find(jit->jit, str_from(name)) : NULL; }

@@ -1,5 +1,5 @@
 /* The properties of an instruction, read and changed. */
-#include "api/body.h"
+#include "api/c_signature.h"
 
 static const Mapping instruction_flags =
     MAPPING("cg_flag", FLAG_NSW, FLAG_NUW, FLAG_EXACT, FLAG_DISJOINT, FLAG_NONNEGATIVE, FLAG_SAME_SIGN, FLAG_INBOUNDS,
@@ -118,7 +118,13 @@ uint64_t cg_value_immediate(cg_value *value) {
     return op_has_immediate(inst->op) || inst->op == OP_PARAM ? inst->index : 0;
 }
 
+static CCall c_call_of(const cg_value *call) {
+    Ref result = value_in(call, call, "the value");
+    return api_find_c_call(builder_of(call), result);
+}
+
 static Inst *call_of(const cg_value *call) {
+    if (c_call_of(call).call) return ir_inst(body_of(call), c_call_of(call).call);
     REQUIRE(call, inst_of(call)->op == OP_CALL, "the value is not a call");
     return inst_of(call);
 }
@@ -129,7 +135,7 @@ cg_status cg_call_set_attributes(cg_value *call, uint32_t attributes) {
     u32 flags = bits_in(call, &function_attributes, attributes), misplaced = flags & ~(u32)FN_CALL_FLAGS;
     REQUIRE(call, !misplaced, "the attributes 0x%x are only for functions", bits_out(&function_attributes, misplaced));
     builder_edit(builder_of(call));
-    inst->flags = (u16)flags;
+    inst->flags = (u16)(c_call_of(call).uses_memory ? flags_with_memory_arguments(flags) : flags);
     return CG_OK;
 }
 
@@ -142,6 +148,8 @@ cg_status cg_call_set_tail(cg_value *call, cg_tail tail) {
     ENTER_STATUS(call);
     Inst *inst = call_of(call);
     builder_edit(builder_of(call));
+    bool is_barred = c_call_of(call).uses_memory && tail != CG_TAIL_UNKNOWN && tail != CG_TAIL_NEVER;
+    REQUIRE(call, !is_barred, "the call passes a C value in the caller's frame, so it cannot be a tail call");
     inst->tail = (u8)enum_in(call, &tails, tail);
     return CG_OK;
 }

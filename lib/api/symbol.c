@@ -1,5 +1,5 @@
 /* Making symbols, and the properties of all but initializers and bodies. */
-#include "api/handle.h"
+#include "api/c_signature.h"
 
 static const Mapping linkages =
     MAPPING("cg_linkage", LINKAGE_EXTERNAL, LINKAGE_INTERNAL, LINKAGE_PRIVATE, LINKAGE_WEAK, LINKAGE_WEAK_ODR,
@@ -75,6 +75,11 @@ cg_symbol *cg_function_new(cg_module *module, const char *name, cg_signature *si
     REQUIRE(module, ir_signature(&module->ir, shape)->fixed == ir_signature(&module->ir, shape)->count,
             "only a call's signature may list variadic arguments");
     SymbolId id = add_symbol(module, name, SYMBOL_FUNCTION);
+    if (has_c_types(module, shape)) {
+        CLowering lowering = api_lower(module, &module->scratch, shape);
+        *api_draft(module, id) = (SymbolDraft){.c_signature = shape, .passes_in_memory = lowering.uses_memory};
+        shape = lowering.lowered;
+    }
     ir_symbol(&module->ir, id)->signature = shape;
     return symbol_handle(module, id);
 }
@@ -273,7 +278,10 @@ cg_symbol *cg_alias_target(cg_symbol *alias, int64_t *offset) {
 cg_status cg_function_set_attributes(cg_symbol *function, uint32_t attributes) {
     ENTER_STATUS(function);
     u32 flags = bits_in(function, &function_attributes, attributes);
-    to_change(function, SYMBOL_FUNCTION)->flags = flags;
+    Symbol *symbol = to_change(function, SYMBOL_FUNCTION);
+    const SymbolDraft *draft =
+        api_draft(module_of(function), symbol_in(function, function, ANY_SYMBOL, "the function"));
+    symbol->flags = draft->passes_in_memory ? flags_with_memory_arguments(flags) : flags;
     return CG_OK;
 }
 

@@ -16,7 +16,8 @@ _Static_assert(sizeof(Param) == 12, "a Param has no padding, so it can be hashed
 
 static bool signatures_equal(const Signature *a, const Signature *b) {
     return a->count == b->count && a->fixed == b->fixed && a->variadic == b->variadic &&
-           a->convention == b->convention && memcmp(&a->result, &b->result, sizeof(Param)) == 0 &&
+           a->convention == b->convention && a->has_c_types == b->has_c_types &&
+           memcmp(&a->result, &b->result, sizeof(Param)) == 0 &&
            (!a->count || memcmp(a->params, b->params, a->count * sizeof(Param)) == 0);
 }
 

@@ -42,6 +42,7 @@ typedef struct Signature {
     const Param *params;
     u32 count, fixed;
     bool variadic;
+    bool has_c_types; /* and so is not lowered yet; no function or call has such a signature */
     u8 convention;
 } Signature;
 

@@ -102,7 +102,7 @@ static void prepare(void *data) {
     module->has_exit_handlers = true;
 }
 
-static void publish(Jit *jit, JitModule *module) {
+void jit_publish(Jit *jit, JitModule *module) {
     pthread_mutex_lock(&jit->lock);
     for (u32 i = 0; i < module->export_count; i++) names_add(&jit->names, &module->exports[i]);
     module->older = jit->newest;
@@ -123,7 +123,7 @@ JitModule *jit_load(Jit *jit, const Image *image) {
         env_fail_again(env);
     }
     for (u32 i = 0; i < loading.linked.constructor_count; i++) loading.linked.constructors[i]();
-    publish(jit, loading.linked.module);
+    jit_publish(jit, loading.linked.module);
     return loading.linked.module;
 }
 

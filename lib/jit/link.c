@@ -108,6 +108,7 @@ static bool bind_in_table(Linker *linker, const ImageSymbol *symbol, Referent *r
     u32 hash = hash_str(symbol->name);
     pthread_mutex_lock(&jit->lock);
     const Definition *found = names_find(&jit->names, symbol->name, hash);
+    if (found && found->is_entry && symbol->section) found = NULL; /* this may be the code that it will lead to */
     bool disagrees = found && found->is_thread_local != is_thread_local(symbol);
     if (found) *referent = (Referent){found->address, .origin = ORIGIN_OUTSIDE};
     if (found && found->module) {

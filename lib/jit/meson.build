@@ -1,1 +1,9 @@
-lib_sources += files('jit.c', 'link.c', 'names.c', 'pool.c', 'runtime.c', 'thread.c')
+lib_sources += files(
+  'entry.c',
+  'jit.c',
+  'link.c',
+  'names.c',
+  'pool.c',
+  'runtime.c',
+  'thread.c',
+)

@@ -50,3 +50,5 @@ typedef struct Linked {
 
 /* Makes a module that is ready to run, but not yet in the table. */
 void link_image(Jit *jit, const Image *image, Linked *linked);
+/* Puts its names in the table, and the module among the loaded ones. */
+void jit_publish(Jit *jit, JitModule *module);

@@ -31,8 +31,20 @@ static void grow_if_crowded(Names *names) {
     names->bucket_count = count;
 }
 
+static void add_under_entries(Definition *entry, Definition *definition) {
+    while (entry->older && entry->older->is_entry) entry = entry->older;
+    definition->newer = entry;
+    definition->older = entry->older;
+    if (entry->older) entry->older->newer = definition;
+    entry->older = definition;
+}
+
 void names_add(Names *names, Definition *definition) {
     Definition **link = find_link(names, definition->name, definition->hash), *older = *link;
+    if (older && older->is_entry && !definition->is_entry) {
+        add_under_entries(older, definition);
+        return;
+    }
     definition->newer = NULL;
     definition->older = older;
     definition->next_in_bucket = older ? older->next_in_bucket : NULL;

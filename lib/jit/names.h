@@ -8,6 +8,7 @@ typedef struct Definition {
     Str name;
     u32 hash;
     bool is_thread_local;
+    bool is_entry;            /* only another entry hides it */
     void *address;            /* a ThreadVariable, if thread-local */
     struct JitModule *module; /* null for a binding */
     struct Definition *next_in_bucket;

@@ -19,6 +19,8 @@ static const char *const standard_names[SECTION_KIND_COUNT] = {
     [SECTION_UNWIND] = ".eh_frame",
 };
 
+Str section_standard_name(SectionKind kind) { return str_from(standard_names[kind]); }
+
 Image *image_new(Arena *arena, const Machine *machine, ImagePurpose purpose) {
     Image *image = arena_new(arena, Image);
     image->arena = arena;

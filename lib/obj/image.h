@@ -114,6 +114,7 @@ void image_finish(Image *image);
 /* Sections. They never move. */
 
 Section *image_section(Image *image, SectionKind kind);
+Str section_standard_name(SectionKind kind);
 /* A well-known name decides the kind; otherwise the section becomes of a kind that suits all its uses. */
 Section *image_named_section(Image *image, Str name, SectionKind kind);
 static inline bool section_is_zero(const Section *section) {

@@ -1,1 +1,8 @@
-lib_sources += files('assembly.c', 'eh_frame.c', 'image.c', 'symbol.c', 'unwind.c')
+lib_sources += files(
+  'assembly.c',
+  'eh_frame.c',
+  'image.c',
+  'saved.c',
+  'symbol.c',
+  'unwind.c',
+)

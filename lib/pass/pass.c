@@ -3,8 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* A chosen CPU replaces a function's CPU and features; chosen features apply on top of either. */
-static CpuName overridden(Arena *arena, CpuName own, CpuName chosen) {
+CpuName cpu_overridden(Arena *arena, CpuName own, CpuName chosen) {
     if (chosen.cpu.length) return chosen;
     if (!chosen.features.length) return own;
     Buffer features = buffer_make(arena);
@@ -20,7 +19,7 @@ void job_init(Job *job, Module *module, const Target *target, const Options *opt
     job->scratch = job->analyses = job->lasting = arena_make(env);
     job->cpus = arena_array(&job->lasting, Cpu, module->cpus.count);
     for (u32 id = 0; id < module->cpus.count; id++) {
-        CpuName name = overridden(&job->lasting, module->cpus.items[id], options->cpu);
+        CpuName name = cpu_overridden(&job->lasting, module->cpus.items[id], options->cpu);
         job->cpus[id] = target->find_cpu(env, ir_place(module, 0), name);
     }
 }

@@ -55,6 +55,9 @@ typedef struct Job {
 typedef enum Changed { CHANGED_NOTHING, CHANGED_CODE, CHANGED_CFG } Changed;
 typedef Changed Pass(Job *job);
 
+/* A chosen CPU replaces a function's CPU and features; chosen features apply on top of either. */
+CpuName cpu_overridden(Arena *arena, CpuName own, CpuName chosen);
+
 void job_init(Job *job, Module *module, const Target *target, const Options *options);
 void job_free(Job *job);
 void job_enter(Job *job, Function *fn);
