@@ -76,7 +76,13 @@ const char *cg_type_name(cg_type *type);
  * `int` have CG_PARAM_ZEXT or CG_PARAM_SEXT; for C structs, see cg_signature_with_c_types. */
 cg_signature *cg_signature_new(cg_module *module, cg_type *result, cg_type *const *params, uint32_t count);
 
-typedef enum cg_convention { CG_CONVENTION_C = 0, CG_CONVENTION_FAST = 1, CG_CONVENTION_COLD = 2 } cg_convention;
+typedef enum cg_convention {
+    CG_CONVENTION_C = 0,
+    CG_CONVENTION_FAST = 1,
+    CG_CONVENTION_COLD = 2,
+    /* The callee keeps some vector registers, as in the vector conventions of SVE and RVV; elsewhere it is C's. */
+    CG_CONVENTION_VECTOR = 3,
+} cg_convention;
 
 /* Stands for the result where a parameter's index is expected. */
 typedef enum cg_param_index { CG_RESULT = -1 } cg_param_index;

@@ -3,7 +3,8 @@
 
 #include "analysis/verify.h"
 
-static const Mapping conventions = MAPPING("cg_convention", CONVENTION_C, CONVENTION_FAST, CONVENTION_COLD);
+static const Mapping conventions =
+    MAPPING("cg_convention", CONVENTION_C, CONVENTION_FAST, CONVENTION_COLD, CONVENTION_VECTOR);
 static const Mapping param_attributes =
     MAPPING("cg_param_attribute", PARAM_ZEXT, PARAM_SEXT, PARAM_NOEXT, PARAM_BYVAL, PARAM_SRET, PARAM_NEST,
             PARAM_NOALIAS, PARAM_NO_CAPTURE, PARAM_READ_ONLY, PARAM_NON_NULL, PARAM_STACK_ALIGN_16);

@@ -24,9 +24,9 @@ static void generate_function(Job *job, const Function *original) {
     job->fn = NULL;
 }
 
-Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose) {
+static Image *generate_image(Job *job, Arena *arena, ImagePurpose purpose, bool is_compact) {
     Image *image = image_new(arena, job->target->backend->machine, purpose);
-    SymbolMap symbols = {.module = job->module, .image = image};
+    SymbolMap symbols = {.module = job->module, .image = image, .is_compact = is_compact};
     job->symbols = &symbols;
     for (SymbolId id = 1; id < job->module->symbols.count; id++) {
         const Symbol *symbol = ir_symbol(job->module, id);
@@ -39,4 +39,22 @@ Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose) {
     image_finish(image);
     job->symbols = NULL;
     return image;
+}
+
+/* Errs on the large side. */
+static u64 guess_code_size(const Module *module) {
+    enum { BYTES_PER_VALUE = 4 };
+    u64 size = 0;
+    for (SymbolId id = 1; id < module->symbols.count; id++)
+        if (ir_symbol(module, id)->body) size += (u64)BYTES_PER_VALUE * ir_symbol(module, id)->body->insts.count;
+    return size;
+}
+
+/* Calls are short if the code looks small enough for that. The rare wrong guess costs a second attempt. */
+Image *compile_generate(Job *job, Arena *arena, ImagePurpose purpose) {
+    u32 reach = job->target->backend->short_call_reach;
+    bool is_compact = reach && guess_code_size(job->module) < reach;
+    Image *image = generate_image(job, arena, purpose, is_compact);
+    const Section *code = image->standard[SECTION_CODE];
+    return is_compact && code && code->size >= reach ? generate_image(job, arena, purpose, false) : image;
 }

@@ -34,7 +34,7 @@ typedef struct Param {
     u8 parts;
 } Param;
 
-typedef enum Convention { CONVENTION_C, CONVENTION_FAST, CONVENTION_COLD } Convention;
+typedef enum Convention { CONVENTION_C, CONVENTION_FAST, CONVENTION_COLD, CONVENTION_VECTOR } Convention;
 
 /* Interned. That of a variadic call also lists the extra arguments, from `fixed` on. */
 typedef struct Signature {

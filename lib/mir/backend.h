@@ -14,9 +14,13 @@ struct Backend {
     Registers registers;
     u8 stack_align_log2;
     u8 function_align, loop_align; /* in bytes; a loop_align of 0 means none */
+    /* If not 0, there is a shorter call that reaches this many bytes; see `symbol_map_is_close`. */
+    u32 short_call_reach;
 
     /* Selection. */
 
+    /* Optional. The target's own rewrites of the IR, which leave the blocks as they are. */
+    void (*before_selection)(Job *job);
     /* Sets `callee_saved`, and makes the target's own `Selector.state`. */
     void (*begin)(Selector *s);
     u32 (*class_of)(const Selector *s, Type type);
@@ -26,6 +30,8 @@ struct Backend {
     void (*select)(Selector *s, Ref ref);
     /* Puts a constant, a symbol or a slot in `reg`, with one instruction that is MI_REPEATABLE. */
     void (*materialize)(Selector *s, Ref ref, Reg reg);
+    /* Optional. The register that carries `input` into the phi, or 0 for its own. */
+    Reg (*phi_input)(Selector *s, Ref phi, Ref input);
     /* Runs last, for the start of the function, and sets `reserved`. */
     void (*select_entry)(Selector *s);
 
@@ -43,6 +49,8 @@ struct Backend {
 
     /* Emission. */
 
+    /* Optional. The target's own rewrites of the allocated code. */
+    void (*after_allocation)(Job *job);
     /* Completes `Emitter.frame`, whose locals and saved units are known. */
     void (*lay_out_frame)(Emitter *e);
     void (*prologue)(Emitter *e);

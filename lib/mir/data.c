@@ -80,6 +80,16 @@ Section *symbol_map_code_section(SymbolMap *map, SymbolId function) {
     return name.length ? image_named_section(map->image, name, SECTION_CODE) : image_section(map->image, SECTION_CODE);
 }
 
+static bool is_in_standard_section(const Symbol *function) {
+    return !function->section.length && !function->comdat.length;
+}
+
+bool symbol_map_is_close(const SymbolMap *map, SymbolId caller, SymbolId callee) {
+    const Symbol *symbol = ir_symbol(map->module, callee);
+    return map->is_compact && symbol->body && is_near(map->image, symbol) && binding_of(symbol) != BINDING_WEAK &&
+           is_in_standard_section(symbol) && is_in_standard_section(ir_symbol(map->module, caller));
+}
+
 TlsModel symbol_map_tls_model(const SymbolMap *map, SymbolId variable) {
     TlsModel model = ir_symbol(map->module, variable)->tls;
     return map->image->purpose != IMAGE_FOR_JIT && model > TLS_LOCAL_DYNAMIC ? model : TLS_GENERAL_DYNAMIC;

@@ -13,7 +13,8 @@
 typedef struct SymbolMap {
     const Module *module;
     Image *image;
-    U32Vec ids; /* by SymbolId; 0 until asked for */
+    U32Vec ids;      /* by SymbolId; 0 until asked for */
+    bool is_compact; /* all code is taken to lie within `Backend.short_call_reach` */
 } SymbolMap;
 
 /* The image's symbol, with its binding and `is_near` set. The module may gain symbols between calls. */
@@ -22,6 +23,8 @@ ImageSymbolId symbol_map_get(SymbolMap *map, SymbolId id);
 ImageSymbolId symbol_map_routine(SymbolMap *map, Str name);
 /* For `FunctionCode.section`. */
 Section *symbol_map_code_section(SymbolMap *map, SymbolId function);
+/* Whether a short call in `caller` is sure to reach `callee`. */
+bool symbol_map_is_close(const SymbolMap *map, SymbolId caller, SymbolId callee);
 /* How code must reach a thread-local variable; never TLS_LOCAL_DYNAMIC. */
 TlsModel symbol_map_tls_model(const SymbolMap *map, SymbolId variable);
 

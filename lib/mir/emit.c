@@ -182,6 +182,7 @@ Changed emit_function(Job *job) {
     e.cpu = job->cpu;
     e.code = buffer_make(arena);
     e.text = e.image->purpose == IMAGE_FOR_ASSEMBLY ? &text : NULL;
+    if (backend->after_allocation) backend->after_allocation(job);
     e.frame = frame_start(job);
     backend->lay_out_frame(&e);
 

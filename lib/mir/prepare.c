@@ -168,6 +168,7 @@ Changed prepare_for_selection(Job *job) {
     for (Ref ref = 1, end = fn->insts.count; ref < end; ref++)
         if (ir_op(fn, ref) == OP_ALLOCA) align_alloca(fn, ref, stack_align_log2);
     align_slots(fn, stack_align_log2);
+    if (job->target->backend->before_selection) job->target->backend->before_selection(job);
     ir_each_block (block, fn) split_critical_edges(fn, block);
     return CHANGED_CFG;
 }

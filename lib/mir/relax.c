@@ -123,6 +123,13 @@ static void settle_fixups(const Emitter *e, u8 *out, FunctionCode *code) {
     }
 }
 
+/* The label of a paired relocation stands on the relocation before it. */
+static void define_pair_labels(const Emitter *e, const FunctionCode *code) {
+    for (u32 i = 1; i < code->relocation_count; i++)
+        if (e->backend->machine->classify(code->relocations[i].type) == RELOCATION_PAIRED)
+            image_define_inside(e->image, code->relocations[i].symbol, code->symbol, code->relocations[i - 1].offset);
+}
+
 void relax_and_add_function(Emitter *e, const Block *destination) {
     reserve_tables(e, destination);
     if (e->code.size + 16 * (u64)e->marks.count > MAX_CODE_SIZE) refuse_size(e);
@@ -148,6 +155,7 @@ void relax_and_add_function(Emitter *e, const Block *destination) {
     code.symbol = symbol_map_get(e->job->symbols, e->job->fn->symbol);
     code.section = symbol_map_code_section(e->job->symbols, e->job->fn->symbol);
     image_add_function(e->image, &code);
+    define_pair_labels(e, &code);
     job_count(e->job, "code-bytes", code.size);
     e->text = NULL;
 }

@@ -45,7 +45,7 @@ static Reg hoist(Selector *s, Ref ref, Block to) {
     u32 *reg = map_slot(scratch, &s->hoisted_regs, map_pair(to, ref));
     if (*reg) return *reg;
     *reg = select_temp(s, select_inst(s, ref)->type);
-    vec_push(scratch, &s->hoisted, (Hoisted){ref, *reg, s->first_hoisted[to]});
+    vec_push(scratch, &s->hoisted, (Hoisted){.ref = ref, .reg = *reg, .next = s->first_hoisted[to]});
     s->first_hoisted[to] = s->hoisted.count - 1;
     return *reg;
 }
@@ -69,14 +69,43 @@ static Ref holder_of(const Selector *s, Ref ref) {
 
 static bool needs_making(const Inst *inst) { return !inst->block && inst->op != OP_PARAM; }
 
+/* Where a constant that is used here should be made, or 0 for here. */
+static Block hoisting_block(const Selector *s) {
+    Block outside = s->hoist_to[s->loops->of_block[s->block]];
+    const float *frequency = outside ? job_frequencies(s->job)->of_block : NULL;
+    return outside && frequency[s->block] > frequency[outside] ? outside : 0;
+}
+
+Reg select_invariant(Selector *s, MInst inst, u32 class) {
+    enum { MOST_COMPARED = 32 };
+    Block to = hoisting_block(s);
+    inst.flags |= MI_REPEATABLE;
+    for (u32 at = s->first_hoisted[to], n = 0; at && n < MOST_COMPARED; at = s->hoisted.items[at].next, n++)
+        if (!memcmp(&s->hoisted.items[at].inst, &inst, sizeof inst)) return s->hoisted.items[at].reg;
+    Reg reg = mir_new_reg(s->machine, class);
+    if (to) {
+        vec_push(&s->job->scratch, &s->hoisted, (Hoisted){0, reg, s->first_hoisted[to], inst});
+        s->first_hoisted[to] = s->hoisted.count - 1;
+    } else {
+        EMIT(s, inst, def(reg));
+    }
+    return reg;
+}
+
+static void make_hoisted(Selector *s, Hoisted hoisted) {
+    if (hoisted.ref)
+        materialize(s, hoisted.ref, hoisted.reg);
+    else
+        EMIT(s, hoisted.inst, def(hoisted.reg));
+}
+
 Reg select_use(Selector *s, Ref ref) {
     ref = holder_of(s, ref);
     const Inst *inst = select_inst(s, ref);
     if (is_field_of_call(s, inst)) return select_def(s, inst->args[0]) + inst->index;
     if (!needs_making(inst)) return select_def(s, ref);
-    Block outside = s->hoist_to[s->loops->of_block[s->block]];
-    const float *frequency = outside ? job_frequencies(s->job)->of_block : NULL;
-    return outside && frequency[s->block] > frequency[outside] ? hoist(s, ref, outside) : materialize_shared(s, ref);
+    Block outside = hoisting_block(s);
+    return outside ? hoist(s, ref, outside) : materialize_shared(s, ref);
 }
 
 Reg select_use_here(Selector *s, Ref ref) {
@@ -188,7 +217,8 @@ static void select_phi_inputs(Selector *s) {
         if (!s->values[phi].uses) continue;
         Ref input = ir_arg(s->fn, phi, edge.index);
         Op op = ir_op(s->fn, input);
-        Reg reg = op == OP_POISON || op == OP_UNDEF ? 0 : select_use_here(s, input);
+        Reg reg = s->backend->phi_input ? s->backend->phi_input(s, phi, input) : 0;
+        if (!reg && op != OP_POISON && op != OP_UNDEF) reg = select_use_here(s, input);
         s->machine->operands.items[s->values[phi].epoch + 1 + edge.index] = use(reg);
     }
 }
@@ -219,7 +249,7 @@ static void select_one(Selector *s, Ref ref) {
     }
     if (op_has(inst->op, IS_TERMINATOR))
         for (u32 at = s->first_hoisted[s->block]; at; at = s->hoisted.items[at].next)
-            materialize(s, s->hoisted.items[at].ref, s->hoisted.items[at].reg);
+            make_hoisted(s, s->hoisted.items[at]);
     if (inst->op == OP_JUMP) select_phi_inputs(s);
     if (inst->op == OP_JUMP || inst->op == OP_UNREACHABLE) {
         select_emit(s, (MInst){.op = inst->op == OP_JUMP ? MOP_JUMP : MOP_UNREACHABLE}, NULL, 0);

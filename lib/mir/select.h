@@ -24,6 +24,7 @@ typedef struct Hoisted {
     Ref ref;
     Reg reg;
     u32 next;
+    MInst inst; /* if there is no `ref` */
 } Hoisted;
 
 struct Selector {
@@ -56,6 +57,9 @@ Changed select_instructions(Job *job);
 Reg select_use(Selector *s, Ref ref);
 /* The same, but a constant is made right here, for a use that wants it in a fixed register. */
 Reg select_use_here(Selector *s, Ref ref);
+/* The result of `inst`, which has no other operand and gives the same anywhere: a constant that the IR does not have.
+ */
+Reg select_invariant(Selector *s, MInst inst, u32 class);
 /* Where a result goes. A call that returns a struct has one register per field, numbered upwards from this one. */
 Reg select_def(Selector *s, Ref ref);
 static inline Reg select_temp(Selector *s, Type type) { return mir_new_reg(s->machine, s->backend->class_of(s, type)); }

@@ -203,7 +203,7 @@ static void resolve_difference(Image *image, Section *section, const Difference 
     if (minus->section && minus->section == plus->section) {
         store_integer(section->contents.bytes + difference->offset, plus->offset + addend, difference->size,
                       machine->big_endian);
-    } else if (minus->section == section && (difference->size == 4 || difference->size == 8)) {
+    } else if (minus->section == section && (difference->size == 4 || (difference->size == 8 && machine->relative64))) {
         u32 type = difference->size == 4 ? machine->relative32 : machine->relative64;
         image_relocate(image, section,
                        (Relocation){difference->offset, type, difference->plus, (i64)(addend + difference->offset)});

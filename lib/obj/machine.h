@@ -21,7 +21,7 @@ typedef struct Machine {
     bool big_endian;
     u8 code_padding; /* a byte that traps, to go between functions */
 
-    /* ELF relocation types for data: S + A, and S + A - P. */
+    /* ELF relocation types for data: S + A, and S + A - P. The last is 0 if there is none. */
     u32 absolute32, absolute64, relative32, relative64;
 
     FrameRules frame;

@@ -50,6 +50,7 @@ static bool can_take_over(const Walk *w, Value *source, Reg result) {
 static bool allocate_plain(Walk *w, const MInst *inst, MOperand *operands, bool is_tied) {
     MOperand *result = NULL;
     for (MOperand *operand = operands; operand < operands + inst->count; operand++) {
+        if (!operand->reg && !mir_is_def(operand)) continue;
         if (operand->role & (ROLE_EARLY | ROLE_FIXED | ROLE_LATE) || !operand->reg) return false;
         if (mir_is_def(operand)) {
             if (result) return false;

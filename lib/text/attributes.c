@@ -38,7 +38,7 @@ static const Keyword function_attributes[] = {
 /* The vector conventions follow from a function's parameters. */
 static const Keyword conventions[] = {
     {"fastcc", CONVENTION_FAST}, {"coldcc", CONVENTION_COLD}, {"ccc", CONVENTION_C}, {"x86_64_sysvcc", CONVENTION_C},
-    {"aarch64_sve_vector_pcs", CONVENTION_C}, {"riscv_vector_cc", CONVENTION_C}, {"ptx_device", CONVENTION_C},
+    {"aarch64_sve_vector_pcs", CONVENTION_VECTOR}, {"riscv_vector_cc", CONVENTION_VECTOR}, {"ptx_device", CONVENTION_C},
     {"ptx_kernel", SPECIAL}, {"aarch64_vector_pcs", REFUSED}, {"spir_kernel", REFUSED}, {"spir_func", REFUSED},
     {"amdgpu_kernel", REFUSED}, {"cc", REFUSED},
 };
