@@ -24,6 +24,7 @@ static bool is_lanewise(const Function *fn, const Inst *inst) {
 static u32 mask_position(const Function *fn, const Inst *inst) {
     switch (inst->op) {
     case OP_SELECT: return ir_info_of(fn, inst->args[0])->kind == KIND_VECTOR ? 0 : UINT32_MAX;
+    case OP_AND: return ir_op(fn, inst->args[0]) != OP_LANE_MASK;
     case OP_MASKED_LOAD:
     case OP_GATHER:
     case OP_LOAD_FIELDS:

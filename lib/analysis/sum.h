@@ -6,7 +6,7 @@
 
 #include "ir/function.h"
 
-enum { MAX_TERMS = 4, MAX_ATOMS = 128, MAX_VSCALE = 1024 };
+enum { MAX_TERMS = 4, MAX_ATOMS = 128 };
 
 typedef u8 AtomId; /* 0 means none */
 

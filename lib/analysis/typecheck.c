@@ -1,6 +1,7 @@
 /* The type rules of each instruction, for the verifier and the public builder. A rule returns what it needs if the
  * instruction lacks that, and the caller adds the types that it has. */
 #include "analysis/verify.h"
+#include "ir/lanes.h"
 
 enum { MAX_ALIGN_LOG2 = 32, ALL_FLOAT_CLASSES = 0x3ff, MAX_PREFETCH_INDEX = 7 };
 
@@ -170,6 +171,60 @@ static const char *vector_rule(const Typed *t) {
     return NULL;
 }
 
+/* Both are vectors of one element, and the first is `times` as long. */
+static bool is_longer(const Typed *t, Type longer, Type shorter, u64 times) {
+    const TypeInfo *first = about(t, longer), *second = about(t, shorter);
+    return is_vector(t, longer) && is_vector(t, shorter) && first->element == second->element &&
+           first->scalable == second->scalable && first->count == times * second->count;
+}
+
+/* The type of each field of a struct of 2 to 8 like vectors, or TYPE_NONE. */
+static Type like_vectors(const Typed *t, Type type) {
+    const TypeInfo *info = about(t, type);
+    if (info->kind != KIND_STRUCT || info->packed || info->count < 2 || info->count > MAX_FIELDS) return TYPE_NONE;
+    for (u32 i = 1; i < info->count; i++)
+        if (info->fields[i].type != info->fields[0].type) return TYPE_NONE;
+    return is_vector(t, info->fields[0].type) ? info->fields[0].type : TYPE_NONE;
+}
+
+static const char *rearrangement_rule(const Typed *t) {
+    Op op = t->inst->op;
+    if (op == OP_INTERLEAVE || op == OP_DEINTERLEAVE) {
+        Type fields = op == OP_INTERLEAVE ? t->x : t->result, whole = op == OP_INTERLEAVE ? t->result : t->x;
+        NEED(is_longer(t, whole, like_vectors(t, fields), about(t, fields)->count),
+             "a struct of 2 to 8 like vectors, and one vector as long as them all");
+    } else if (op == OP_SUBVECTOR) {
+        u64 parts = is_vector(t, t->result) ? about(t, t->x)->count / about(t, t->result)->count : 0;
+        NEED(is_longer(t, t->x, t->result, parts) && t->inst->index < parts,
+             "a vector that falls into parts of the result's type, and the number of one");
+    } else if (op == OP_CONCAT) {
+        NEED(t->x == t->y && is_longer(t, t->result, t->x, 2), "two vectors of one type, and a result twice as long");
+    } else {
+        NEED(is_vector(t, t->x) && t->x == t->result, "a vector and a result of its type");
+        if (op == OP_SPLICE) NEED(t->y == t->x && t->z == TYPE_I64, "two vectors of one type and an i64");
+    }
+    return NULL;
+}
+
+static const char *fields_rule(const Typed *t) {
+    enum { FIRST_FIELD = 3 };
+    Refs operands = ir_operands(t->fn, t->inst);
+    Type field = is_vector(t, t->result) ? t->result : like_vectors(t, t->result);
+    if (t->inst->op == OP_STORE_FIELDS) {
+        NEED(operands.count > FIRST_FIELD && operands.count <= FIRST_FIELD + MAX_FIELDS && t->result == TYPE_VOID,
+             "a pointer, a mask, a stride and 1 to 8 fields");
+        field = ir_type(t->fn, operands.items[FIRST_FIELD]);
+    }
+    for (u32 i = FIRST_FIELD; i < operands.count; i++)
+        NEED(ir_type(t->fn, operands.items[i]) == field, "fields of one type");
+    NEED(is_vector(t, field) && about(t, field)->bits % 8 == 0, "1 to 8 like vectors whose elements are whole bytes");
+    NEED(is_pointer(t, ir_type(t->fn, operands.items[0])), "a pointer");
+    NEED(is_per_lane(t, ir_type(t->fn, operands.items[1]), TYPE_I1, field), "a mask of one i1 for each record");
+    NEED(ir_type(t->fn, operands.items[2]) == TYPE_I64, "a stride that is an i64");
+    NEED(t->inst->align_log2 <= trailing_zeros(about(t, field)->bits / 8), "an alignment that each element can have");
+    return NULL;
+}
+
 static bool is_mask_for(const Typed *t, Type mask, Type data) {
     return is_vector(t, mask) && has_lanes_of(t, mask, KIND_INT) && same_shape(t, mask, data) &&
            about(t, mask)->bits == about(t, data)->bits;
@@ -184,6 +239,7 @@ static const char *register_rule(const Typed *t) {
              "a mask and two vectors with its lanes");
         break;
     case OP_MASK_BITS: NEED(is_mask_for(t, t->x, t->x) && t->result == TYPE_I64, "a mask and an i64 result"); break;
+    case OP_MASK_CAST: NEED(from->element == TYPE_I1 && to->element == TYPE_I1, "two vectors of i1"); break;
     case OP_UNPACK:
         NEED(to->bits > from->bits && t->inst->index + to->count <= from->count, "wider lanes from within its operand");
         break;
@@ -317,6 +373,8 @@ static const char *other_rule(const Typed *t) {
     if (op >= OP_TRUNC && op <= OP_SPACE_CAST) return op == OP_BITCAST ? bitcast_rule(t) : cast_rule(t);
     if (op >= OP_FADD && op <= OP_MATH2) return arithmetic_rule(t, KIND_FLOAT);
     if (op >= OP_SPLAT && op <= OP_LANE_MASK) return vector_rule(t);
+    if (op >= OP_SUBVECTOR && op <= OP_DEINTERLEAVE) return rearrangement_rule(t);
+    if (op == OP_LOAD_FIELDS || op == OP_STORE_FIELDS) return fields_rule(t);
     if (op >= OP_ICMP_MASK && op <= OP_PACK) return register_rule(t);
     if (op >= OP_MASKED_LOAD && op <= OP_SCATTER) return masked_rule(t);
     if (op >= OP_ORDERED_LOAD && op <= OP_FENCE) return ordered_rule(t);

@@ -1,6 +1,7 @@
 /* Runs functions. Frames live in an arena, so a program's calls do not nest the interpreter's. */
 #include "interp/big.h"
 #include "interp/state.h"
+#include "ir/lanes.h"
 
 #include <inttypes.h>
 
@@ -263,9 +264,16 @@ static Frame *step(Interp *interp, Frame *frame) {
     if (inst->op == OP_RETURN) return leave(interp, frame, inst);
     Operation op = {.inst = inst, .info = ir_info(fn, inst->type), .result = place_of(frame, ref)};
     if (inst->op == OP_SHUFFLE) op.words = ir_words(fn, inst);
-    for (u32 i = 0; i < op_infos[inst->op].operands; i++) {
-        op.operands[i] = value_of(interp, frame, inst->args[i]);
-        op.infos[i] = ir_info_of(fn, inst->args[i]);
+    Refs operands = ir_operands(fn, inst);
+    for (u32 i = 0; i < MIN(operands.count, COUNT_OF(op.operands)); i++) {
+        op.operands[i] = value_of(interp, frame, operands.items[i]);
+        op.infos[i] = ir_info_of(fn, operands.items[i]);
+    }
+    const Lane *fields[MAX_FIELDS];
+    for (u32 i = COUNT_OF(op.operands); i < operands.count; i++) {
+        fields[i - COUNT_OF(op.operands)] = value_of(interp, frame, operands.items[i]);
+        op.info = ir_info_of(fn, operands.items[i]);
+        op.fields = fields;
     }
     perform(interp, frame, &op);
     return frame;

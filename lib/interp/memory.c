@@ -4,6 +4,7 @@
  * overwrites all but surely stops being poison. */
 #include "interp/big.h"
 #include "interp/state.h"
+#include "ir/lanes.h"
 
 enum { POISON_BYTE = 0xa7, FIRST_VALID_ADDRESS = 4096 };
 
@@ -126,6 +127,26 @@ static void access_lanes(Interp *interp, const Operation *op) {
     }
 }
 
+static void access_fields(Interp *interp, const Operation *op) {
+    const TypeInfo *info = op->info->kind == KIND_STRUCT ? interp_type(interp, op->info->fields[0].type) : op->info;
+    u32 lanes = lane_count(interp, info);
+    u32 count = op->fields ? op->inst->list.count - (u32)COUNT_OF(op->operands) : fields_count(op->info);
+    if (!op->fields) value_clear(interp, op->inst->type, op->result, true);
+    for (u32 i = 0; i < lanes; i++) {
+        const Lane *is_active = lane_at(op->operands[1], op->infos[1], i);
+        if (is_active->is_poison) interp_undefined(interp, "the mask is poison");
+        if (!is_active->bits[0]) continue;
+        if (op->operands[2]->is_poison) interp_undefined(interp, "the stride is poison");
+        u8 *at = checked_address(interp, op->operands[0], op->inst->align_log2) + (i64)(i * op->operands[2]->bits[0]);
+        for (u32 field = 0; field < count; field++, at += info->bits / 8) {
+            if (op->fields)
+                store_lane(interp, info->bits, lane_at(op->fields[field], info, i), at);
+            else
+                load_lane(interp, info->bits, lane_at(op->result, info, (u64)field * lanes + i), at);
+        }
+    }
+}
+
 static void access_block(Interp *interp, const Operation *op) {
     const Lane *source = op->operands[1];
     u64 size = op->operands[2]->bits[0];
@@ -154,8 +175,9 @@ static void update(Interp *interp, const Operation *op, u8 *at) {
     Inst step = {.op = opcodes[kind], .type = op->inst->type};
     Lane *fresh = (Lane *)interp->temporaries[3];
     if (kind != UPDATE_XCHG)
-        evaluate_pure(interp,
-                      &(Operation){&step, op->info, {op->info, op->info}, fresh, {op->result, op->operands[1]}, {0}});
+        evaluate_pure(
+            interp,
+            &(Operation){&step, op->info, {op->info, op->info}, fresh, {op->result, op->operands[1]}, {0}, NULL});
     for (u32 i = 0; i < ir_lane_words(op->info) && kind == UPDATE_NAND; i++) fresh->bits[i] = ~fresh->bits[i];
     memory_store(interp, step.type, kind == UPDATE_XCHG ? op->operands[1] : fresh, at);
 }
@@ -179,6 +201,8 @@ void evaluate_access(Interp *interp, const Operation *op) {
     case OP_MASKED_STORE:
     case OP_GATHER:
     case OP_SCATTER: access_lanes(interp, op); break;
+    case OP_LOAD_FIELDS:
+    case OP_STORE_FIELDS: access_fields(interp, op); break;
     case OP_MEMCPY:
     case OP_MEMMOVE:
     case OP_MEMSET: access_block(interp, op); break;

@@ -68,6 +68,7 @@ typedef struct Operation {
     Lane *result;
     const Lane *operands[3]; /* unused ones are null */
     Words words;
+    const Lane *const *fields; /* of OP_STORE_FIELDS, whose `info` is theirs */
 } Operation;
 
 /* integers.c and floats.c: one lane, with no operand poison. They return false to give poison. */

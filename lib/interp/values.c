@@ -137,7 +137,7 @@ static void reduce(Interp *interp, const Operation *op) {
     bool has_start = op->inst->op == OP_REDUCE_IN_ORDER;
     Inst step = {.op = op->inst->combiner, .flags = op->inst->flags, .type = op->inst->type};
     Lane *so_far = (Lane *)interp->temporaries[3];
-    Operation one = {&step, op->info, {op->info, op->info}, op->result, {so_far}, {0}};
+    Operation one = {&step, op->info, {op->info, op->info}, op->result, {so_far}, {0}, NULL};
     copy_lane(op->info, op->result, op->operands[0]);
     for (u32 lane = !has_start; lane < lane_count(interp, op->infos[has_start]); lane++) {
         copy_lane(op->info, so_far, op->result);
@@ -187,7 +187,43 @@ static void number_lanes(Interp *interp, const Operation *op) {
     }
 }
 
+/* Which lane of its operands, taken together, a rearrangement puts at `lane`, of `lanes` in all. */
+static u64 origin_of(const Operation *op, u64 lane, u64 lanes) {
+    u64 fields = (op->inst->op == OP_INTERLEAVE ? op->infos[0] : op->info)->count;
+    switch (op->inst->op) {
+    case OP_SUBVECTOR: return op->inst->index * lanes + lane;
+    case OP_SPLICE: return op->operands[2]->bits[0] + lane;
+    case OP_REVERSE: return lanes - 1 - lane;
+    case OP_INTERLEAVE: return lane % fields * (lanes / fields) + lane / fields;
+    case OP_DEINTERLEAVE: return lane % (lanes / fields) * fields + lane / (lanes / fields);
+    default: return lane;
+    }
+}
+
+/* The lanes of a struct of like vectors lie as those of one long vector. */
+static void rearrange(Interp *interp, const Operation *op) {
+    const TypeInfo *info = op->info->kind == KIND_VECTOR ? op->info : op->infos[0];
+    u32 lanes = lane_count(interp, info);
+    u32 in_first = op->infos[1] ? lane_count(interp, op->infos[0]) : UINT32_MAX;
+    if (op->inst->op == OP_SPLICE && (op->operands[2]->is_poison || op->operands[2]->bits[0] > lanes)) {
+        value_clear(interp, op->inst->type, op->result, true);
+        return;
+    }
+    for (u32 i = 0; i < lanes; i++) {
+        u64 from = origin_of(op, i, lanes);
+        copy_lane(info, lane_at(op->result, info, i), lane_at(op->operands[from / in_first], info, from % in_first));
+    }
+}
+
 /* The instructions below are made only by legalization. */
+static void cast_mask(Interp *interp, const Operation *op) {
+    u64 from = lane_count(interp, op->infos[0]), to = lane_count(interp, op->info), fewer = MIN(from, to);
+    value_clear(interp, op->inst->type, op->result, false);
+    for (u64 i = 0; i < fewer; i++)
+        copy_lane(op->info, lane_at(op->result, op->info, i * to / fewer),
+                  lane_at(op->operands[0], op->info, i * from / fewer));
+}
+
 static void compare_to_mask(Interp *interp, const Operation *op) {
     Inst compare = *op->inst;
     compare.op = op->inst->op == OP_ICMP_MASK ? OP_ICMP : OP_FCMP;
@@ -220,11 +256,11 @@ static void use_mask(Interp *interp, const Operation *op) {
 static void repack(Interp *interp, const Operation *op) {
     bool unpacks = op->inst->op == OP_UNPACK;
     Inst step = {.op = op->inst->combiner, .flags = op->inst->flags & ~FLAG_EXACT, .type = op->info->element};
-    u32 source_lanes = lane_count(interp, op->infos[0]);
+    u32 source_lanes = lane_count(interp, op->infos[0]), scale = source_lanes / (u32)op->infos[0]->count;
     for (u32 i = 0; i < lane_count(interp, op->info); i++) {
-        u32 from = i + (unpacks ? op->inst->index : 0);
+        u32 from = i + (unpacks ? op->inst->index * scale : 0);
         const Lane *source = lane_at(op->operands[from / source_lanes], op->infos[0], from % source_lanes);
-        Operation one = {&step, op->info, {op->infos[0]}, lane_at(op->result, op->info, i), {source}, {0}};
+        Operation one = {&step, op->info, {op->infos[0]}, lane_at(op->result, op->info, i), {source}, {0}, NULL};
         evaluate_lane(interp, &one);
         if (op->inst->flags & FLAG_EXACT && !is_clear_or_set(op->infos[0], source)) one.result->is_poison = true;
     }
@@ -263,6 +299,13 @@ void evaluate_pure(Interp *interp, const Operation *op) {
     case OP_EXTRACT_LANE:
     case OP_INSERT_LANE: move_lane(interp, op); break;
     case OP_SHUFFLE: shuffle(interp, op); break;
+    case OP_SUBVECTOR:
+    case OP_CONCAT:
+    case OP_SPLICE:
+    case OP_REVERSE:
+    case OP_INTERLEAVE:
+    case OP_DEINTERLEAVE: rearrange(interp, op); break;
+    case OP_MASK_CAST: cast_mask(interp, op); break;
     case OP_REDUCE:
     case OP_REDUCE_IN_ORDER: reduce(interp, op); break;
     case OP_ICMP_MASK:

@@ -71,7 +71,109 @@ Ref ir_length_mask(Builder *b, Type shape, Ref length, Ref mask) {
     first.args[0] = ir_const(b->fn, TYPE_I64, 0);
     first.args[1] = ir_resize(b, OP_ZEXT, length, TYPE_I64);
     Ref lanes = ir_emit(b, first);
-    return !mask || ir_is_const_bits(b->fn, mask, 1) ? lanes : ir_binary(b, OP_AND, mask, lanes);
+    if (!mask || ir_is_const_bits(b->fn, mask, 1)) return lanes;
+    return ir_binary(b, OP_AND, ir_unary(b, OP_FREEZE, mask), lanes);
+}
+
+Size ir_lanes_size(const Function *fn, Type vector, u64 lanes) {
+    const TypeInfo *info = ir_info(fn, vector);
+    i64 bytes = (i64)(lanes * info->bits / 8);
+    return info->scalable ? (Size){0, bytes} : (Size){bytes, 0};
+}
+
+Type ir_with_lanes(Function *fn, Type vector, u64 lanes) {
+    const TypeInfo *info = ir_info(fn, vector);
+    return type_vector(&fn->module->types, info->element, lanes, info->scalable);
+}
+
+Ref ir_steps(Builder *b, Type vector) { return ir_emit(b, (Inst){.op = OP_STEP_VECTOR, .type = vector}); }
+
+Ref ir_lane(Builder *b, Ref vector, Ref lane) {
+    Type element = ir_info_of(b->fn, vector)->element;
+    return ir_emit(b, (Inst){.op = OP_EXTRACT_LANE, .type = element, .args = {vector, lane}});
+}
+
+Ref ir_subvector(Builder *b, Ref vector, Type part, u32 index) {
+    if (ir_type(b->fn, vector) == part && !index) return vector;
+    return ir_emit(b, (Inst){.op = OP_SUBVECTOR, .type = part, .args = {vector}, .index = index});
+}
+
+static Type repeated(Function *fn, Ref vector, u32 times) {
+    return ir_with_lanes(fn, ir_type(fn, vector), times * ir_info_of(fn, vector)->count);
+}
+
+Ref ir_concat(Builder *b, Ref low, Ref high) {
+    return ir_emit(b, (Inst){.op = OP_CONCAT, .type = repeated(b->fn, low, 2), .args = {low, high}});
+}
+
+Ref ir_interleave(Builder *b, Refs fields) {
+    return ir_cast(b, OP_INTERLEAVE, ir_tuple(b, fields), repeated(b->fn, fields.items[0], fields.count));
+}
+
+Ref ir_deinterleave(Builder *b, Ref vector, u32 count) {
+    Type field = ir_with_lanes(b->fn, ir_type(b->fn, vector), ir_info_of(b->fn, vector)->count / count);
+    return ir_cast(b, OP_DEINTERLEAVE, vector, ir_fields_type(b->fn, field, count));
+}
+
+Ref ir_inserted_member(const Function *fn, Ref whole, u32 index) {
+    for (u32 i = 0; i < 2 * MAX_FIELDS && ir_op(fn, whole) == OP_INSERT; i++, whole = ir_arg(fn, whole, 0))
+        if (ir_inst(fn, whole)->index == index) return ir_arg(fn, whole, 1);
+    return 0;
+}
+
+Ref ir_neutral(Function *fn, Op combiner, Type type) {
+    u32 bits = ir_info(fn, type)->bits, fraction = bits == 16 ? 10 : bits == 32 ? 23 : 52;
+    u64 greatest = low_mask(bits - 1), sign = greatest + 1, infinity = greatest & ~low_mask(fraction);
+    switch (combiner) {
+    case OP_MUL: return ir_const(fn, type, 1);
+    case OP_AND:
+    case OP_UMIN: return ir_const(fn, type, low_mask(bits));
+    case OP_SMIN: return ir_const(fn, type, greatest);
+    case OP_SMAX:
+    case OP_FADD: return ir_const(fn, type, sign);
+    case OP_FMUL: return ir_const(fn, type, infinity & infinity >> 1);
+    case OP_MINNUM:
+    case OP_MAXNUM: return ir_const(fn, type, infinity | infinity >> 1); /* a quiet NaN */
+    case OP_MINIMUM: return ir_const(fn, type, infinity);
+    case OP_MAXIMUM: return ir_const(fn, type, sign | infinity);
+    default: return ir_const(fn, type, 0);
+    }
+}
+
+Ref ir_reduce(Builder *b, Op combiner, Ref vector, u32 flags) {
+    Type element = ir_info_of(b->fn, vector)->element;
+    return ir_emit(
+        b, (Inst){.op = OP_REDUCE, .combiner = combiner, .flags = (u16)flags, .type = element, .args = {vector}});
+}
+
+/* A vector of the narrowest integers that can count the lanes of `mask`. */
+static Type counting_type(Function *fn, Ref mask) {
+    const TypeInfo *info = ir_info_of(fn, mask);
+    u64 most = info->count * (info->scalable ? MAX_VSCALE : 1);
+    Type lane = most <= UINT8_MAX ? TYPE_I8 : most <= UINT16_MAX ? TYPE_I16 : TYPE_I32;
+    return type_with_element(&fn->module->types, ir_type(fn, mask), lane);
+}
+
+static Ref reduce_to_i64(Builder *b, Op combiner, Ref vector) {
+    return ir_cast(b, OP_ZEXT, ir_reduce(b, combiner, vector, 0), TYPE_I64);
+}
+
+Ref ir_count_set_lanes(Builder *b, Ref mask) {
+    return reduce_to_i64(b, OP_ADD, ir_cast(b, OP_ZEXT, mask, counting_type(b->fn, mask)));
+}
+
+Ref ir_first_set_lane(Builder *b, Ref mask) {
+    Type type = counting_type(b->fn, mask);
+    TypeInfo info = *ir_info(b->fn, type);
+    Ref none = info.scalable ? ir_splat(b, type, ir_cast(b, OP_TRUNC, ir_lane_count(b, type), info.element))
+                             : ir_const(b->fn, type, info.count);
+    return reduce_to_i64(b, OP_UMIN, ir_select(b, mask, ir_steps(b, type), none));
+}
+
+Ref ir_end_of_set_lanes(Builder *b, Ref mask) {
+    Type type = counting_type(b->fn, mask);
+    Ref ends = ir_binary_const(b, OP_ADD, ir_steps(b, type), 1);
+    return reduce_to_i64(b, OP_UMAX, ir_select(b, mask, ends, ir_const(b->fn, type, 0)));
 }
 
 static Ref length_of(const Function *fn, Ref mask) {

@@ -131,10 +131,11 @@ enum { MANY = 255 }; /* operands */
     X(REVERSE,        "reverse",        1, 0) \
     X(INTERLEAVE,     "interleave",     1, 0)                       /* a struct of like vectors */ \
     X(DEINTERLEAVE,   "deinterleave",   1, 0) \
-    X(ICMP_MASK,      "icmp.mask",      2, 0)                       /* these six are only in legalized code; see below */ \
+    X(ICMP_MASK,      "icmp.mask",      2, 0)                       /* these seven are only in legalized code; see below */ \
     X(FCMP_MASK,      "fcmp.mask",      2, 0) \
     X(BLEND,          "blend",          3, 0) \
     X(MASK_BITS,      "mask.bits",      1, 0) \
+    X(MASK_CAST,      "mask.cast",      1, 0) \
     X(UNPACK,         "unpack",         1, 0) \
     X(PACK,           "pack",           2, 0) \
     X(LOAD,           "load",           1, LOADS)                   /* pointer; align_log2, alias_tag */ \
@@ -183,10 +184,13 @@ enum { MANY = 255 }; /* operands */
  * ICMP_MASK, FCMP_MASK  x, y; predicate. A mask with the lane width of the operands.
  * BLEND                 mask, if set, if clear. All three have the same lane width.
  * MASK_BITS             a mask or a vector of i1. An i64 with bit i set if lane i is, in either byte order, and 0
- * above; any other lane, even poison, spoils only its own bit. UNPACK                x; combiner, index. The widening
- * cast `combiner` of as many lanes as the result has, from lane `index` on. FLAG_EXACT promises that x is a mask. PACK
- * x, y; combiner. The cast to half the width of the lanes of x, then those of y. FLAG_NSW and FLAG_NUW are those of a
- * truncation. */
+ *                       above; any other lane, even poison, spoils only its own bit.
+ * MASK_CAST             a vector of i1, to one with n times as many lanes or the reverse. Lane i of the shorter is
+ *                       lane n * i of the longer, whose other lanes are false in a result.
+ * UNPACK                x; combiner, index. The widening cast `combiner` of as many lanes as the result has, from lane
+ *                       `index` on. FLAG_EXACT promises that x is a mask.
+ * PACK                  x, y; combiner. The cast to half the width of the lanes of x, then those of y. FLAG_NSW and
+ *                       FLAG_NUW are those of a truncation. */
 
 typedef enum Op {
 #define X(id, name, operands, traits) OP_##id,

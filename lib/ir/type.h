@@ -28,7 +28,7 @@ enum {
 
 typedef enum TypeKind { KIND_VOID, KIND_INT, KIND_FLOAT, KIND_POINTER, KIND_VECTOR, KIND_ARRAY, KIND_STRUCT } TypeKind;
 
-enum { POINTER_BITS = 64, MAX_INT_BITS = 1 << 16, MAX_LANES = 1 << 16, MAX_TYPE_DEPTH = 256 };
+enum { POINTER_BITS = 64, MAX_INT_BITS = 1 << 16, MAX_LANES = 1 << 16, MAX_TYPE_DEPTH = 256, MAX_VSCALE = 1024 };
 #define MAX_OBJECT_SIZE ((i64)1 << 62)
 
 /* What the target decides about memory. Alignments are in bytes. */

@@ -13,9 +13,34 @@ typedef struct Shape {
     SignatureId id;
     U32Vec results; /* their types */
     bool result_in_memory;
+    bool *by_reference; /* for each parameter of the original */
 } Shape;
 
-static bool goes_by_reference(const Lowering *l, Type type) {
+bool lower_passes_specially(const Lowering *l, const Inst *inst) {
+    if (inst->op != OP_CALL && inst->op != OP_RETURN) return false;
+    Type wide = l->legality->passes_wide_by_reference ? TYPE_F128 : TYPE_NONE;
+    ir_each_operand (operand, l->fn, inst)
+        if (type_of(l, *operand) == wide || is_scalable(l, type_of(l, *operand))) return true;
+    return inst->type == wide;
+}
+
+/* A tuple or a long vector finds registers for all its parts, or for none. Other structs have no size, and so must. */
+static bool claims_registers(Lowering *l, Type type, u64 *taken) {
+    TypeInfo info = *info_of_type(l, type);
+    if (!info.scalable) return true;
+    if (!info.sized) {
+        for (u32 i = 0; i < info.count; i++)
+            if (!claims_registers(l, info.fields[i].type, taken)) lower_refuse(l);
+        return true;
+    }
+    U32Vec leaves = {0};
+    lower_leaf_types(l, type, &leaves);
+    return l->legality->takes_scalable(taken, info_of_type(l, leaves.items[0]), leaves.count);
+}
+
+/* `taken` says which registers earlier scalable arguments have. */
+static bool goes_by_reference(Lowering *l, Type type, u64 *taken) {
+    if (!claims_registers(l, type, taken)) return true;
     const TypeInfo *info = info_of_type(l, type);
     return l->legality->passes_wide_by_reference && info->kind < KIND_VECTOR && info->bits > 64;
 }
@@ -69,7 +94,6 @@ static Ref received(Lowering *l, Type type, const Ref **next) {
 static u8 align_log2_of(const Lowering *l, Type type) { return (u8)log2_floor(info_of_type(l, type)->align); }
 
 static void add_param(Lowering *l, Param param, Params *params) {
-    if (goes_by_reference(l, param.type)) param = (Param){.type = TYPE_PTR};
     if (is_legal_type(l, param.type)) {
         vec_push(l->arena, params, param);
         return;
@@ -77,9 +101,10 @@ static void add_param(Lowering *l, Param param, Params *params) {
     U32Vec types = {0};
     passed_leaf_types(l, param.type, &types);
     TypeKind kind = info_of_type(l, param.type)->kind;
+    bool is_whole = kind < KIND_VECTOR || (is_scalable(l, param.type) && info_of_type(l, param.type)->sized);
     for (u32 i = 0; i < types.count; i++) {
         Param leaf = {.type = types.items[i], .flags = kind == KIND_INT && types.count == 1 ? param.flags : 0};
-        if (!i && (kind == KIND_ARRAY || (kind < KIND_VECTOR && types.count > 1))) {
+        if (!i && (kind == KIND_ARRAY || (is_whole && types.count > 1))) {
             leaf.parts = (u8)MIN(types.count, 255U);
             leaf.align_log2 = align_log2_of(l, param.type);
         }
@@ -91,7 +116,7 @@ static bool fits_result_registers(const Lowering *l, U32Vec types) {
     u32 integers = 0, floats = 0, vectors = 0, most = MAX(l->legality->result_registers, 1);
     vec_each (type, &types) {
         const TypeInfo *info = info_of_type(l, *type);
-        if (info->scalable) continue; /* these have no size that a caller could provide for */
+        if (info->scalable) continue; /* see `claims_registers` */
         vectors += info->kind == KIND_VECTOR;
         floats += info->kind == KIND_FLOAT;
         integers += info->kind == KIND_INT || info->kind == KIND_POINTER;
@@ -102,10 +127,10 @@ static bool fits_result_registers(const Lowering *l, U32Vec types) {
 static Shape legal_shape(Lowering *l, SignatureId id) {
     Signature old = *ir_signature(l->fn->module, id), legal = old;
     Type result = old.result.type;
-    Shape shape = {0};
+    Shape shape = {.by_reference = arena_array(l->arena, bool, old.count)};
     Params params = {0};
     if (result != TYPE_VOID) passed_leaf_types(l, result, &shape.results);
-    shape.result_in_memory = goes_by_reference(l, result) || !fits_result_registers(l, shape.results);
+    shape.result_in_memory = goes_by_reference(l, result, &(u64){0}) || !fits_result_registers(l, shape.results);
     if (shape.result_in_memory) {
         vec_push(l->arena, &params, (Param){TYPE_PTR, result, PARAM_SRET, align_log2_of(l, result), 0});
         shape.results.count = 0;
@@ -118,8 +143,12 @@ static Shape legal_shape(Lowering *l, SignatureId id) {
         legal.result = (Param){.type = TYPE_VOID};
     }
     legal.fixed = params.count;
+    u64 taken = 0;
     for (u32 i = 0; i < old.count; i++) {
-        add_param(l, old.params[i], &params);
+        bool is_extra =
+            i >= old.fixed && is_scalable(l, old.params[i].type) && info_of_type(l, old.params[i].type)->sized;
+        shape.by_reference[i] = is_extra || goes_by_reference(l, old.params[i].type, &taken);
+        add_param(l, shape.by_reference[i] ? (Param){.type = TYPE_PTR} : old.params[i], &params);
         if (i < old.fixed) legal.fixed = params.count;
     }
     legal.params = params.items;
@@ -148,7 +177,7 @@ SignatureId lower_parameters(Lowering *l, U32Vec *params) {
     if (shape.result_in_memory) l->result_address = *next++;
     for (u32 i = 0; i < old.count; i++) {
         Type type = old.params[i].type;
-        if (goes_by_reference(l, type)) {
+        if (shape.by_reference[i]) {
             Inst access = access_through(l, *next++, type);
             ir_replace(fn, ir_param(i), lower_load_at(l, &access, bytes_at(0), type));
         } else {
@@ -195,7 +224,7 @@ Ref lower_call(Lowering *l, const Inst *call) {
     }
     for (u32 i = 0; i < old.count; i++) {
         Ref argument = ir_operands(fn, call).items[i + 1];
-        if (goes_by_reference(l, old.params[i].type)) {
+        if (shape.by_reference[i]) {
             Inst copy = lower_temporary(l, old.params[i].type);
             lower_store_at(l, &copy, bytes_at(0), argument);
             argument = copy.args[0];

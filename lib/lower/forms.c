@@ -11,12 +11,10 @@ static Form integer_form(Lowering *l, u32 bits) {
 Form lower_find_form(Lowering *l, Type type) {
     const TypeInfo *info = info_of_type(l, type);
     const Form legal = {FORM_LEGAL, type, 1, (u32)info->count};
-    bool may_scale = info->scalable && info->kind == KIND_VECTOR && l->legality->keeps_scalable;
-    if (may_scale && l->legality->keeps_scalable(l->job->cpu, info)) return legal;
     switch (info->kind) {
     case KIND_INT: return integer_form(l, info->bits);
     case KIND_FLOAT: return (Form){FORM_SOFT, type_int(l->types, info->bits), 1, 1};
-    case KIND_VECTOR: return info->scalable ? (Form){FORM_IMPOSSIBLE, type, 1, 1} : vector_form(l, type);
+    case KIND_VECTOR: return info->scalable ? scalable_form(l, type) : vector_form(l, type);
     case KIND_ARRAY:
     case KIND_STRUCT:
         if (info->count > MAX_MEMBERS) return (Form){FORM_IMPOSSIBLE, type, 1, 1};

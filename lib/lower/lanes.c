@@ -80,7 +80,8 @@ static Ref access_in_memory(Lowering *l, const Inst *inst, Ref lane) {
     u32 lanes = lanes_in(l, type), size = bits_in(l, type) / 8;
     Inst slot = lower_temporary(l, type), element = slot;
     lower_store_at(l, &slot, bytes_at(0), inst->args[0]);
-    lane = binary_const(l, is_power_of_two(lanes) ? OP_AND : OP_UMIN, lane, lanes - 1);
+    Ref last = binary_const(l, OP_ADD, ir_lane_count(&l->b, type), -1);
+    lane = binary(l, is_power_of_two(lanes) && !is_scalable(l, type) ? OP_AND : OP_UMIN, lane, last);
     Ref offset =
         is_power_of_two(size) ? binary_const(l, OP_SHL, lane, log2_floor(size)) : binary_const(l, OP_MUL, lane, size);
     element.args[0] = binary(l, OP_PTRADD, slot.args[0], offset);
@@ -111,7 +112,11 @@ Ref lower_lane_access(Lowering *l, const Inst *inst) {
     Form form = form_of(l, type);
     Ref lane = inst->args[inst->op == OP_INSERT_LANE ? 2 : 1];
     if (bits_in(l, type) == 1 && form.kind != FORM_SCALARS) return access_truth(l, inst);
-    if (info_of_type(l, type)->scalable) return 0;
+    if (is_scalable(l, type)) {
+        bool is_in_first = ir_is_const(l->fn, lane) && ir_const_bits(l->fn, lane) < form.lanes;
+        if (form.kind == FORM_LEGAL || !is_in_first) return access_in_memory(l, inst, lane);
+        return access_known_lane(l, inst, form, (u32)ir_const_bits(l->fn, lane));
+    }
     if (ir_is_const(l->fn, lane) && ir_const_bits(l->fn, lane) >= lanes_in(l, type)) return ir_undef(l->fn, inst->type);
     if (ir_is_const(l->fn, lane) && form.kind != FORM_LEGAL)
         return access_known_lane(l, inst, form, (u32)ir_const_bits(l->fn, lane));
@@ -129,8 +134,8 @@ Ref lower_splat(Lowering *l, const Inst *inst) {
     if (form.kind == FORM_LEGAL && bits_in(l, inst->type) == 1)
         return icmp_const(l, ICMP_NE,
                           vector_splat(l, integers_like(l, inst->type, 8), cast(l, OP_ZEXT, element, TYPE_I8)), 0);
-    if (info_of_type(l, inst->type)->scalable) return 0;
     if (form.kind == FORM_LEGAL) {
+        if (is_scalable(l, inst->type)) return 0;
         Ref first = vector_with_lane(l, ir_undef(l->fn, inst->type), element, 0);
         return vector_shuffle(l, first, 0, new_words(l, form.lanes), form.lanes);
     }
@@ -156,6 +161,7 @@ static u64 *run_of_lanes(Lowering *l, u32 first, u32 count, u32 end) {
 Ref vector_slice(Lowering *l, Ref vector, u32 first, u32 count) {
     u32 lanes = lanes_in(l, type_of(l, vector));
     if (!first && count == lanes) return vector;
+    if (is_scalable(l, type_of(l, vector))) return scalable_slice(l, vector, count, first / count);
     return vector_shuffle(l, vector, 0, run_of_lanes(l, first, count, lanes), count);
 }
 
@@ -220,7 +226,7 @@ static Ref shuffle_by_lanes(Lowering *l, const Inst *inst) {
     u64 *picks = picks_of(l, inst);
     u32 lanes = lanes_in(l, type_of(l, inst->args[0]));
     Refs elements = new_refs(l, lanes_in(l, inst->type));
-    note_scalarized(l, inst->type);
+    note_scalarized(l);
     for (u32 i = 0; i < elements.count; i++)
         elements.items[i] = picks[i] == POISON_LANE
                                 ? ir_undef(l->fn, element_in(l, inst->type))
@@ -259,7 +265,6 @@ static bool is_recut(const Lowering *l, const Inst *inst) {
 
 Ref expand_shuffle(Lowering *l, const Inst *inst) {
     Type type = type_of(l, inst->args[0]);
-    if (info_of_type(l, type)->scalable) return 0;
     if (type != inst->type && !is_recut(l, inst)) return lower_shuffle(l, inst);
     if (bits_in(l, type) > 1) return shuffle_by_lanes(l, inst);
     Type bytes = integers_like(l, type, 8);
@@ -281,7 +286,7 @@ Ref lower_reduction(Lowering *l, const Inst *inst) {
     Ref vector = inst->args[in_order];
     Type type = type_of(l, vector);
     u32 lanes = lanes_in(l, type);
-    if (info_of_type(l, type)->scalable) return 0;
+    if (is_scalable(l, type)) return scalable_reduce(l, inst);
     if (!in_order && is_mask(l, type)) return mask_reduce(l, inst->combiner, vector);
     Ref result = in_order ? inst->args[0] : 0;
     if (in_order || lanes == 1 || !is_in_vector_registers(l, type)) {

@@ -151,6 +151,8 @@ static Ref lower_types(Lowering *l, const Inst *inst) {
 
 /* 0 if the instruction is legal. */
 static Ref rewrite(Lowering *l, const Inst *inst) {
+    if (inst->op >= OP_SUBVECTOR && inst->op <= OP_DEINTERLEAVE) return lower_rearrangement(l, inst);
+    if (inst->op == OP_LOAD_FIELDS || inst->op == OP_STORE_FIELDS) return lower_fields(l, inst);
     Ref result;
     if (has_legal_types(l, inst)) {
         Action action = ask_target(l, inst);
@@ -186,20 +188,15 @@ void lowering_init(Lowering *l, Job *job) {
                     .plain_types = always | job->target->legality.float_types};
 }
 
-static bool passes_f128(const Lowering *l, const Inst *inst) {
-    if (!l->legality->passes_wide_by_reference || (inst->op != OP_CALL && inst->op != OP_RETURN)) return false;
-    ir_each_operand (operand, l->fn, inst)
-        if (type_of(l, *operand) == TYPE_F128) return true;
-    return inst->type == TYPE_F128;
-}
-
 static void visit(Lowering *l, Ref ref) {
     Function *fn = l->fn;
     ir_each_operand (operand, fn, ir_inst(fn, ref)) *operand = ir_resolve(fn, *operand);
     Inst inst = l->source = *ir_inst(fn, ref);
     ir_build_before(&l->b, ref);
     l->mask_width = l->mask_plan ? l->mask_plan[ref].width : 0;
-    Ref result = passes_f128(l, &inst) ? lower_types(l, &inst) : rewrite(l, &inst);
+    Inst folded = inst;
+    Ref result = UNLIKELY(l->has_fixed_vscale) ? lower_fold(l, &folded) : 0;
+    if (!result) result = lower_passes_specially(l, &inst) ? lower_types(l, &inst) : rewrite(l, &inst);
     if (!result) return;
     if (l->mask_plan && l->mask_plan[ref].wanted) result = mask_prepare(l, result, l->mask_plan[ref].wanted);
     if (inst.type == TYPE_VOID) {
@@ -253,6 +250,8 @@ static void install_signature(Lowering *l, SignatureId signature, U32Vec params)
 /* Definitions must be rewritten before their uses. Returns whether the function was replaced. */
 static bool legalize_types(Lowering *l) {
     Function *fn = l->fn;
+    fuse_interleaving(l);
+    l->has_fixed_vscale = lower_fix_vector_length(l);
     Blocks order = ir_reverse_postorder(fn, l->arena);
     Ref entry = ir_block(fn, ENTRY_BLOCK)->first;
     l->mask_plan = plan_mask_widths(l, order);
@@ -272,7 +271,9 @@ static bool legalize_types(Lowering *l) {
 
 static bool has_only_plain_types(const Lowering *l) {
     u32 seen = 1U << MIN(ir_signature(l->fn->module, l->fn->signature)->result.type, 31U);
-    vec_each (inst, &l->fn->insts) seen |= 1U << MIN(inst->type, 31U);
+    vec_each (inst, &l->fn->insts) seen |= 1U << (inst->op == OP_VSCALE ? 31U : MIN(inst->type, 31U));
+    vec_each (slot, &l->fn->slots)
+        if (ir_op(l->fn, *slot) == OP_SLOT && ir_slot_size(ir_inst(l->fn, *slot)).scaled) return false;
     return !(seen & ~l->plain_types) && !(l->legality->passes_wide_by_reference && seen & 1U << TYPE_F128);
 }
 

@@ -48,11 +48,13 @@ typedef struct Lowering {
     u32 plain_types; /* 1 << type for the legal ones with fixed numbers */
     Inst source;     /* the instruction of the input that is being rewritten */
     Vec(Refs) bundles;
-    Map bundle_of;       /* by constant or phi of an illegal type */
-    U32Vec open_phis;    /* those phis */
-    Ref result_address;  /* the hidden parameter, if the result goes through one */
-    MaskPlan *mask_plan; /* by Ref of the input, if it has masks */
-    u32 mask_width;      /* what the plan says for `source`, or 0 */
+    Map bundle_of;         /* by constant or phi of an illegal type */
+    U32Vec open_phis;      /* those phis */
+    Map slices;            /* parts of legal scalable vectors, which their block may use again */
+    bool has_fixed_vscale; /* so that operands have become constants */
+    Ref result_address;    /* the hidden parameter, if the result goes through one */
+    MaskPlan *mask_plan;   /* by Ref of the input, if it has masks */
+    u32 mask_width;        /* what the plan says for `source`, or 0 */
 } Lowering;
 
 /* legalize.c */
@@ -61,6 +63,9 @@ Ref lower_emit(Lowering *l, Inst inst);
 /* What would happen to an instruction; for one on long or short vectors, to its pieces. */
 Action lower_action(Lowering *l, Inst inst);
 _Noreturn void lower_refuse(Lowering *l);
+
+/* fixed_length.c. Where the CPU has no scalable vectors, sets vscale to 1 throughout the function. */
+bool lower_fix_vector_length(Lowering *l);
 
 /* forms.c */
 Form lower_find_form(Lowering *l, Type type);
@@ -112,6 +117,8 @@ Ref lower_fold(Lowering *l, Inst *inst);
 /* calls.c */
 /* Returns the legal signature, and if that differs, its parameters in `params`. */
 SignatureId lower_parameters(Lowering *l, U32Vec *params);
+/* A call or a return that may need memory even if its types are legal. */
+bool lower_passes_specially(const Lowering *l, const Inst *inst);
 Ref lower_call(Lowering *l, const Inst *call);
 Ref lower_return(Lowering *l, const Inst *inst);
 enum { PURE_ROUTINE = FN_NO_READ | FN_NO_WRITE };
@@ -163,6 +170,7 @@ static inline u32 bits_of(const Lowering *l, Ref value) { return ir_bits(l->fn, 
 static inline u32 lanes_in(const Lowering *l, Type type) { return (u32)info_of_type(l, type)->count; }
 static inline Type element_in(const Lowering *l, Type type) { return info_of_type(l, type)->element; }
 static inline bool is_vector(const Lowering *l, Type type) { return info_of_type(l, type)->kind == KIND_VECTOR; }
+static inline bool is_scalable(const Lowering *l, Type type) { return info_of_type(l, type)->scalable; }
 static inline bool is_big_endian(const Lowering *l) { return l->types->layout.big_endian; }
 static inline Size bytes_at(u64 offset) { return (Size){(i64)offset, 0}; }
 static inline Refs new_refs(Lowering *l, u32 count) { return (Refs){arena_zeroed(l->arena, Ref, count), count}; }

@@ -252,7 +252,7 @@ Ref mask_reduce(Lowering *l, Op combiner, Ref value) {
 }
 
 Ref expand_lane_mask(Lowering *l, const Inst *inst) {
-    if (info_of_type(l, inst->type)->scalable) return 0;
+    if (is_scalable(l, inst->type)) return scalable_lane_mask(l, inst);
     u32 count = lanes_in(l, inst->type), bits = 1U << log2_ceil(log2_floor(count) + 2);
     Type lanes = integers_like(l, inst->type, MAX(bits, 8 * MAX(l->mask_width, 1U)));
     Ref left = cast(l, OP_ZEXT, binary(l, OP_USUB_SAT, inst->args[1], inst->args[0]), TYPE_I64);

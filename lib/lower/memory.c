@@ -125,6 +125,7 @@ Ref lower_access(Lowering *l, const Inst *inst) {
     if (form.kind == FORM_IMPOSSIBLE) return 0;
     if (form.kind == FORM_MEMBERS) return access_members(l, inst, type);
     if (is_vector(l, type) && bits_in(l, type) % 8 == 0) return vector_access(l, inst, type);
+    if (is_scalable(l, type)) return truths_access_in_loop(l, inst, type);
     return info_of_type(l, type)->kind == KIND_INT ? access_integer(l, inst, type) : access_as_integer(l, inst, type);
 }
 
@@ -132,7 +133,7 @@ Ref lower_access(Lowering *l, const Inst *inst) {
 Ref expand_access(Lowering *l, const Inst *inst) {
     Type type = accessed_type(l, inst);
     u32 size = bits_in(l, type) / 8;
-    if (info_of_type(l, type)->scalable) return 0;
+    if (is_scalable(l, type)) return scalable_expand_access(l, inst, type);
     if (is_vector(l, type) && size) return access_by_lanes(l, inst, type);
     if (info_of_type(l, type)->kind != KIND_INT) return size > 8 ? 0 : access_as_integer(l, inst, type);
     if (size == 1) return 0;

@@ -55,7 +55,7 @@ u32 vector_piece_lanes(Lowering *l, const Inst *inst) {
     u32 of_data = UINT32_MAX, of_predicates = 0;
     for (u32 i = 0; i < COUNT_OF(types.of); i++) {
         if (!types.of[i]) continue;
-        if (!is_in_vector_registers(l, types.of[i]) || info_of_type(l, types.of[i])->scalable) return 0;
+        if (!is_in_vector_registers(l, types.of[i])) return 0;
         u32 lanes = form_of(l, types.of[i]).lanes;
         if (bits_in(l, types.of[i]) == 1) {
             of_predicates = lanes;
@@ -100,6 +100,7 @@ Inst vector_piece(Lowering *l, const Inst *inst, u32 index, u32 lanes) {
 
 Ref vector_join(Lowering *l, Type type, Refs pieces) {
     if (form_of(l, type).part == type_of(l, pieces.items[0])) return lower_bundle(l, type, pieces);
+    if (is_scalable(l, type)) return scalable_join(l, type, pieces);
     u64 *picks = new_words(l, lanes_in(l, type));
     for (u32 i = 0; i < lanes_in(l, type); i++) picks[i] = i;
     return shuffle_pieces(l, type, pieces, picks);
@@ -124,15 +125,15 @@ Ref vector_by_pieces(Lowering *l, const Inst *inst) {
     return vector_join(l, inst->type, pieces);
 }
 
-void note_scalarized(Lowering *l, Type type) {
-    if (info_of_type(l, type)->scalable) lower_refuse(l);
+void note_scalarized(Lowering *l) {
     job_count(l->job, "scalarized", 1);
     job_remark(l->job, "legalize", l->source.loc, "'%s' is done lane by lane", op_name(l->source.op));
 }
 
 Ref scalarize(Lowering *l, const Inst *inst) {
     if (!is_vector(l, inst->type) || inst->op > OP_FCMP_MASK) return 0;
-    note_scalarized(l, inst->type);
+    note_scalarized(l);
+    if (is_scalable(l, inst->type)) return lanewise_in_loop(l, inst);
     bool gives_mask = inst->op == OP_ICMP_MASK || inst->op == OP_FCMP_MASK;
     Type element = element_in(l, inst->type);
     Refs results = new_refs(l, lanes_in(l, inst->type));
@@ -161,7 +162,7 @@ static bool rewrite_across_lanes(Lowering *l, const Inst *inst, Ref *result) {
     case OP_SPLAT: *result = lower_splat(l, inst); break;
     case OP_REDUCE:
     case OP_REDUCE_IN_ORDER: *result = lower_reduction(l, inst); break;
-    case OP_STEP_VECTOR: *result = info_of_type(l, inst->type)->scalable ? 0 : vector_steps(l, inst->type); break;
+    case OP_STEP_VECTOR: *result = (is_scalable(l, inst->type) ? scalable_steps : vector_steps)(l, inst->type); break;
     case OP_LANE_MASK: *result = expand_lane_mask(l, inst); break;
     case OP_MASK_BITS: *result = expand_mask_bits(l, inst->args[0]); break;
     case OP_BITCAST: *result = vector_bitcast(l, inst->args[0], inst->type); break;
@@ -211,7 +212,7 @@ static Ref expand_lanewise(Lowering *l, const Inst *inst) {
     if (!inst->args[0]) return 0;
     if (bits_of(l, inst->args[0]) == 1 || (op == OP_TRUNC && bits_in(l, inst->type) == 1))
         return expand_on_truths(l, inst);
-    if (changes_width(l, inst)) return vector_convert(l, inst);
+    if (changes_width(l, inst)) return (is_scalable(l, inst->type) ? scalable_convert : vector_convert)(l, inst);
     if (is_conversion(op)) return expand_conversion(l, inst);
     if (op == OP_ICMP || op == OP_FCMP) return expand_compare(l, inst);
     if (op >= OP_FADD && op <= OP_IS_CLASS) return expand_float(l, inst);

@@ -2,6 +2,7 @@
  * no work is done on padding lanes. */
 #pragma once
 
+#include "ir/lanes.h"
 #include "lower/lowering.h"
 
 /* vector.c */
@@ -17,8 +18,8 @@ Ref lower_vector(Lowering *l, const Inst *inst);
 Ref expand_vector(Lowering *l, const Inst *inst);
 Ref widen_vector(Lowering *l, const Inst *inst);
 Ref scalarize(Lowering *l, const Inst *inst);
-/* Counts a last resort, or refuses it if the lanes of `type` cannot be numbered. */
-void note_scalarized(Lowering *l, Type type);
+/* Counts a last resort. */
+void note_scalarized(Lowering *l);
 
 /* lanes.c */
 Ref vector_lane(Lowering *l, Ref vector, u32 lane);
@@ -39,12 +40,51 @@ Ref lower_reduction(Lowering *l, const Inst *inst);
 
 /* vector_cast.c */
 Ref vector_convert(Lowering *l, const Inst *inst);
+Ref scalable_convert(Lowering *l, const Inst *inst);
 Ref vector_bitcast(Lowering *l, Ref value, Type type);
 
 /* vector_memory.c */
 Ref vector_access(Lowering *l, const Inst *inst, Type type);
 Ref access_by_lanes(Lowering *l, const Inst *inst, Type type);
 Ref lower_masked_access(Lowering *l, const Inst *inst);
+
+/* scalable.c */
+Form scalable_form(Lowering *l, Type type);
+/* Part `index` of those of `lanes`. */
+Ref scalable_slice(Lowering *l, Ref vector, u32 lanes, u32 index);
+Ref scalable_join(Lowering *l, Type type, Refs pieces);
+/* For OP_SUBVECTOR and OP_CONCAT; 0 unless the types are illegal or there is a shorter way. */
+Ref scalable_recut(Lowering *l, const Inst *inst);
+Ref scalable_steps(Lowering *l, Type type);
+Ref scalable_lane_mask(Lowering *l, const Inst *inst);
+Ref scalable_reduce(Lowering *l, const Inst *inst);
+Ref scalable_bitcast(Lowering *l, Ref value, Type type);
+/* A load or a store of a legal type that the target lacks. */
+Ref scalable_expand_access(Lowering *l, const Inst *inst, Type type);
+
+/* lane_loop.c: a loop over lanes that are kept in slots, those of i1 as bytes. */
+typedef struct LaneLoop {
+    Repeat repeat;
+    Ref lane, count;
+} LaneLoop;
+
+LaneLoop lanes_begin(Lowering *l, Type shape);
+void lanes_end(Lowering *l, LaneLoop loop);
+Ref lanes_slot(Lowering *l, Type type);
+Ref lanes_spill(Lowering *l, Ref vector);
+Ref lanes_reload(Lowering *l, Ref slot, Type type);
+Ref lanes_get(Lowering *l, Ref slot, Type element, Ref lane);
+void lanes_set(Lowering *l, Ref slot, Ref element, Ref lane);
+Ref lanewise_in_loop(Lowering *l, const Inst *inst);
+Ref reduce_in_loop(Lowering *l, const Inst *inst);
+Ref masked_access_in_loop(Lowering *l, const Inst *inst, Type type);
+Ref truths_access_in_loop(Lowering *l, const Inst *inst, Type type);
+
+/* rearrange.c and fields.c. These two return 0 if the instruction is legal. */
+Ref lower_rearrangement(Lowering *l, const Inst *inst);
+Ref lower_fields(Lowering *l, const Inst *inst);
+/* Joins each interleave and deinterleave with a load or a store of the whole. */
+void fuse_interleaving(Lowering *l);
 
 /* mask.c. A width is that of a lane, in bytes; 0 stands for whichever is at hand. */
 Ref mask_from_lanes(Lowering *l, Ref lanes);
@@ -71,7 +111,7 @@ static inline bool is_in_vector_registers(Lowering *l, Type type) {
 static inline Type vector_of(Lowering *l, Type element, u32 lanes) {
     return type_vector(l->types, element, lanes, false);
 }
-static inline Type with_lanes(Lowering *l, Type type, u32 lanes) { return vector_of(l, element_in(l, type), lanes); }
+static inline Type with_lanes(Lowering *l, Type type, u32 lanes) { return ir_with_lanes(l->fn, type, lanes); }
 static inline u64 *new_words(Lowering *l, u32 count) { return arena_zeroed(l->arena, u64, count); }
 static inline Refs pieces_of(Lowering *l, Ref value) {
     if (!is_legal_type(l, type_of(l, value))) return lower_parts(l, value);

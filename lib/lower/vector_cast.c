@@ -67,7 +67,6 @@ static Ref resize_in_steps(Lowering *l, const Inst *inst) {
     Inst first = *inst;
     first.type = integers_like(l, inst->type, step);
     if (!converts_directly(l, &first)) {
-        if (info_of_type(l, inst->type)->scalable) lower_refuse(l);
         if (inst->op == OP_TRUNC) return truncate_by_shuffle(l, x, inst->type);
         return convert(l, inst->op, inst->flags, extend_by_shuffle(l, &first), inst->type);
     }
@@ -100,6 +99,20 @@ Ref vector_convert(Lowering *l, const Inst *inst) {
     Refs pieces = new_refs(l, form_of(l, inst->type).count);
     for (u32 i = 0; i < pieces.count; i++) pieces.items[i] = lower_emit(l, converting_piece(l, inst, i));
     return lower_bundle(l, inst->type, pieces);
+}
+
+/* Pieces that do not pair up are cut to the lanes of the shorter, of which the wider type decides. */
+Ref scalable_convert(Lowering *l, const Inst *inst) {
+    Ref x = inst->args[0];
+    if (converts_directly(l, inst)) return vector_convert(l, inst);
+    u32 from = bits_of(l, x), to = bits_in(l, inst->type);
+    bool has_pieces = !is_legal_type(l, inst->type) || !is_legal_type(l, type_of(l, x));
+    if (inst->op <= OP_SEXT && (from > 2 * to || to > 2 * from)) {
+        Type step = integers_like(l, inst->type, inst->op == OP_TRUNC ? from / 2 : 2 * from);
+        return cast(l, inst->op, cast(l, inst->op, x, step), inst->type);
+    }
+    if (has_pieces) return vector_piece_lanes(l, inst) ? vector_by_pieces(l, inst) : 0;
+    return inst->op <= OP_SEXT ? 0 : convert_in_steps(l, inst);
 }
 
 static u32 total_bits(const Lowering *l, Type type) { return bits_in(l, type) * lanes_in(l, type); }
@@ -154,7 +167,7 @@ static bool has_own_lane(Lowering *l, Type scalar, Type vector) {
 
 Ref vector_bitcast(Lowering *l, Ref value, Type type) {
     Type source = type_of(l, value);
-    if (info_of_type(l, type)->scalable) return 0;
+    if (is_scalable(l, type)) return scalable_bitcast(l, value, type);
     Form from = form_of(l, source), to = form_of(l, type);
     if (holds_data(l, source) && holds_data(l, type)) {
         bool is_refused = from.kind == FORM_LEGAL && to.kind == FORM_LEGAL;

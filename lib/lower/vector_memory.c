@@ -49,14 +49,14 @@ Ref vector_access(Lowering *l, const Inst *inst, Type type) {
     if (form.kind != FORM_PIECES) return access_by_lanes(l, inst, type);
     Refs pieces = new_refs(l, form.count);
     for (u32 i = 0; i < form.count; i++) {
-        u64 start = (u64)i * form.lanes * bits_in(l, type) / 8;
+        Size start = ir_lanes_size(l->fn, type, (u64)i * form.lanes);
         u32 left = lanes_in(l, type) - i * form.lanes;
         Ref piece = loads(inst) ? ir_undef(l->fn, form.part) : part_of(l, inst->args[1], i);
         if (left < form.lanes) {
-            pieces.items[i] = access_partly(l, inst, start, piece, left);
+            pieces.items[i] = access_partly(l, inst, (u64)start.fixed, piece, left);
         } else {
-            pieces.items[i] = loads(inst) ? lower_load_at(l, inst, bytes_at(start), form.part)
-                                          : lower_store_at(l, inst, bytes_at(start), piece);
+            pieces.items[i] =
+                loads(inst) ? lower_load_at(l, inst, start, form.part) : lower_store_at(l, inst, start, piece);
         }
     }
     return loads(inst) ? lower_bundle(l, type, pieces) : NO_VALUE;
@@ -76,7 +76,8 @@ static Ref access_one_lane(Lowering *l, const Inst *inst, Type element, u32 lane
 
 static Ref access_behind_branches(Lowering *l, const Inst *inst, Type type) {
     if (bits_in(l, type) % 8 && !has_many_pointers(inst)) return 0;
-    note_scalarized(l, type);
+    note_scalarized(l);
+    if (is_scalable(l, type)) return masked_access_in_loop(l, inst, type);
     Refs elements = new_refs(l, lanes_in(l, type));
     for (u32 i = 0; i < elements.count; i++) {
         Ref is_on = vector_lane(l, inst->args[mask_position(inst)], i);
@@ -109,7 +110,7 @@ static Ref access_by_pieces(Lowering *l, const Inst *inst, Type type) {
         Ref *mask = &piece.args[mask_position(inst)];
         *mask = without_padding(l, *mask, total - i * lanes);
         if (!has_many_pointers(inst)) {
-            Size offset = bytes_at((u64)i * lanes * bits_in(l, type) / 8);
+            Size offset = ir_lanes_size(l->fn, type, (u64)i * lanes);
             piece.args[0] = ir_offset(&l->b, inst->args[0], offset, 0);
             piece.align_log2 = (u8)align_log2_at(inst->align_log2, offset);
         }
@@ -121,6 +122,9 @@ static Ref access_by_pieces(Lowering *l, const Inst *inst, Type type) {
 Ref lower_masked_access(Lowering *l, const Inst *inst) {
     Type type = loads(inst) ? inst->type : type_of(l, inst->args[1]);
     if (!is_in_vector_registers(l, type) || bits_in(l, type) == 1) return access_behind_branches(l, inst, type);
+    bool is_whole = !has_many_pointers(inst) && ir_is_const_bits(l->fn, inst->args[mask_position(inst)], 1);
+    if (is_whole && loads(inst)) return lower_load_at(l, inst, bytes_at(0), type);
+    if (is_whole) return lower_store_at(l, inst, bytes_at(0), inst->args[1]);
     Inst legal = *inst;
     Ref *mask = &legal.args[mask_position(inst)];
     if (is_mask(l, type_of(l, *mask))) *mask = mask_as_lanes(l, *mask, bits_in(l, type) / 8);

@@ -1,4 +1,5 @@
 /* The folder's loop, and the folds that are not tree patterns. */
+#include "ir/lanes.h"
 #include "opt/rule_words.h"
 
 enum {
@@ -11,7 +12,8 @@ static bool is_constant(Op op) { return op == OP_CONST || op == OP_WIDE; }
 
 /* The others give poison, or have undefined behaviour, if any operand is poison. */
 static bool tolerates_poison(Op op) {
-    return op == OP_SELECT || op == OP_FREEZE || op == OP_INSERT || op == OP_INSERT_LANE || op == OP_SHUFFLE;
+    return op == OP_SELECT || op == OP_FREEZE || op == OP_INSERT || op == OP_INSERT_LANE || op == OP_SHUFFLE ||
+           op == OP_CONCAT || op == OP_SPLICE;
 }
 
 /* Undef may be any value, and becomes zero unless it is merely moved about. */
@@ -37,6 +39,8 @@ static void put_constant_last(const Function *fn, Inst *inst) {
 
 static bool fold_extract(Match *m) {
     Ref whole = m->inst->args[0];
+    if (ir_op(m->fn, whole) == OP_DEINTERLEAVE && ir_is_const(m->fn, ir_arg(m->fn, whole, 0)))
+        return match_give(m, ir_const(m->fn, m->inst->type, ir_const_bits(m->fn, ir_arg(m->fn, whole, 0))));
     for (u32 i = 0; i < MAX_INSERTS && ir_op(m->fn, whole) == OP_INSERT; i++) {
         if (ir_inst(m->fn, whole)->index == m->inst->index) return match_give(m, ir_arg(m->fn, whole, 1));
         whole = ir_arg(m->fn, whole, 0);
@@ -66,12 +70,35 @@ static bool fold_extract_lane(Match *m) {
     return m->inst->args[0] = vector, true;
 }
 
+static bool fold_rearrangement(Match *m) {
+    Function *fn = m->fn;
+    Inst *inst = m->inst, source = *ir_inst(fn, inst->args[0]);
+    Op inverse = inst->op == OP_INTERLEAVE ? OP_DEINTERLEAVE : inst->op == OP_DEINTERLEAVE ? OP_INTERLEAVE : OP_REVERSE;
+    bool keeps_lanes = inst->op == OP_SUBVECTOR || inst->op == OP_REVERSE;
+    if (keeps_lanes && source.op == OP_CONST) return match_give(m, ir_const(fn, inst->type, inst_const_bits(&source)));
+    if (keeps_lanes && source.op == OP_SPLAT)
+        return match_give(m, ir_splat(m->b, inst->type, ir_resolve(fn, source.args[0])));
+    if (inst->op != OP_SUBVECTOR)
+        return source.op == inverse && ir_type(fn, ir_resolve(fn, source.args[0])) == inst->type &&
+               match_give(m, ir_resolve(fn, source.args[0]));
+    u32 parts = (u32)(ir_info(fn, source.type)->count / ir_info(fn, inst->type)->count);
+    if (parts == 1) return match_give(m, inst->args[0]);
+    if (source.op != OP_CONCAT || parts % 2) return false;
+    inst->args[0] = source.args[inst->index / (parts / 2)];
+    inst->index %= parts / 2;
+    return true;
+}
+
 static bool rewrite(Match *m) {
     const Inst *inst = m->inst;
     switch (inst->op) {
     case OP_EXTRACT: return fold_extract(m);
     case OP_INSERT: return fold_insert(m);
     case OP_EXTRACT_LANE: return fold_extract_lane(m);
+    case OP_SUBVECTOR:
+    case OP_REVERSE:
+    case OP_INTERLEAVE:
+    case OP_DEINTERLEAVE: return fold_rearrangement(m);
     default: break;
     }
     bool is_test = inst->op == OP_ICMP || inst->op == OP_FCMP;

@@ -256,7 +256,7 @@ Ref fold_constants(Function *fn, const Inst *inst) {
     const TypeInfo *first = ir_info_of(fn, inst->args[0]);
     if (inst->op == OP_EXTRACT) return ir_const(fn, inst->type, 0);
     if (inst->op == OP_SPLAT && is_uniform) return ir_const(fn, inst->type, ir_const_bits(fn, inst->args[0]));
-    if (type_is_aggregate(info) || inst->op == OP_REDUCE || inst->op == OP_REDUCE_IN_ORDER) return 0;
+    if (type_is_aggregate(info) || (inst->op >= OP_REDUCE && inst->op <= OP_DEINTERLEAVE)) return 0;
     if (info->bits > 64 || first->bits > 64) return fold_wide(fn, inst);
 
     u64 words[MAX_FOLDED_LANES];

@@ -13,6 +13,7 @@ lib_sources += files(
   'print.c',
   'print_inst.c',
   'print_value.c',
+  'print_vector.c',
   'read.c',
   'symbols.c',
   'types.c',

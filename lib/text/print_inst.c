@@ -341,6 +341,14 @@ static void print_inst(Printer *p, const Inst *inst) {
               type_with_element(&p->module->types, inst->type, TYPE_I32));
         break;
     case OP_SHUFFLE: print_shuffle(p, inst); break;
+    case OP_SUBVECTOR:
+    case OP_CONCAT:
+    case OP_SPLICE:
+    case OP_REVERSE:
+    case OP_INTERLEAVE:
+    case OP_DEINTERLEAVE: print_rearrangement(p, inst); break;
+    case OP_LOAD_FIELDS:
+    case OP_STORE_FIELDS: print_fields_access(p, inst); break;
     case OP_REDUCE:
     case OP_REDUCE_IN_ORDER: print_reduction(p, inst); break;
     case OP_LOAD:
@@ -372,6 +380,7 @@ static void print_slots(Printer *p) {
     for (p->ref = 1; p->ref < p->fn->insts.count; p->ref++) {
         const Inst *inst = ir_inst(p->fn, p->ref);
         if (inst->op == OP_OPAQUE && inst->block && !fits_register(inst->type)) print(p, "  $a = alloca $T\n");
+        if (inst->op == OP_SPLICE && inst->block) print_splice_slot(p, inst);
         if (inst->op != OP_SLOT) continue;
         Size size = ir_slot_size(inst);
         print(p, size.scaled ? "  $r = alloca <vscale x $i x i8>, align $i\n" : "  $r = alloca [$i x i8], align $i\n",

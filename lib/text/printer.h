@@ -30,6 +30,10 @@ void print_convention(Printer *p, const Signature *signature, u32 function_flags
 void print_param_attributes(Printer *p, Param param, bool is_result);
 void print_function_flags(Printer *p, u32 flags);
 void print_body(Printer *p);
+/* From OP_SUBVECTOR to OP_DEINTERLEAVE, and the accesses of fields. */
+void print_rearrangement(Printer *p, const Inst *inst);
+void print_splice_slot(Printer *p, const Inst *inst);
+void print_fields_access(Printer *p, const Inst *inst);
 
 static inline u32 alias_tag_node(const Module *module, u32 tag) { return module->alias_types.count + tag; }
 static inline u32 likelihood_node(const Module *module, u32 place) {
