@@ -55,7 +55,7 @@ static const struct {
     {BODY("  call void asm \"nop\", \"\"()"), 2, 3, "inline assembly"},
     {BODY("  call void @llvm.x86.sse2.pause()"), 2, 3, "llvm.x86.sse2.pause is not supported"},
     {BODY("  %y = call i32 @llvm.smax.i32(i32 %x)"), 2, 3, "takes 2 arguments"},
-    {BODY("  invoke void %p() to label %a unwind label %a"), 2, 3, "exceptions"},
+    {BODY("  cleanupret from %p unwind to caller"), 2, 3, "exceptions"},
 };
 
 TEST_EACH(fault_is_named_and_placed, COUNT_OF(faults)) {

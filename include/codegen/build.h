@@ -119,6 +119,15 @@ cg_value *cg_build_indirect_jump(cg_builder *builder, cg_value *address, cg_bloc
 cg_value *cg_build_return(cg_builder *builder, cg_value *value);
 cg_value *cg_build_unreachable(cg_builder *builder);
 
+/* Exceptions, as in the Itanium C++ ABI. The function needs a personality. */
+
+/* Ends the block right after `call`. Only where that returns, to `normal`, may its result be used. If it throws,
+ * control goes to `unwind`, which starts with a landing pad and which only invokes lead to. */
+cg_value *cg_build_invoke(cg_builder *builder, cg_value *call, cg_block *normal, cg_block *unwind);
+/* Goes after its block's phis, and gives the exception. Of the clauses, a symbol's address catches that type and a null
+ * pointer any; an i32 constant N starts a filter, which catches all but the next N. A cleanup is entered either way. */
+cg_value *cg_build_landing_pad(cg_builder *builder, cg_value *const *clauses, uint32_t count, bool is_cleanup);
+
 /* Changing an instruction. It is an error if it has no such property. */
 
 /* cg_flag values. */

@@ -263,7 +263,14 @@ typedef enum cg_op {
     CG_OP_GPU_SHUFFLE_DOWN = 214,  /* this lane + n */
     CG_OP_GPU_SHUFFLE_XOR = 215,   /* this lane ^ n */
     CG_OP_GPU_BALLOT = 216,        /* (mask, i1): the mask of the lanes in which it is true */
-    CG_OP_GPU_ACTIVE_LANES = 217   /* (): the mask of the lanes that are here now */
+    CG_OP_GPU_ACTIVE_LANES = 217,  /* (): the mask of the lanes that are here now */
+
+    /* Exceptions; see cg_build_invoke. The first two have calls of their own. */
+    CG_OP_INVOKE = 218,
+    CG_OP_LANDING_PAD = 219, /* the immediate says whether it is a cleanup */
+    CG_OP_SELECTOR = 220,    /* (the landing pad right before it): an i32 that says which clause matched; 0 for none */
+    CG_OP_TYPE_ID = 221,     /* (a symbol's address, or null): the selector of a clause that catches this type */
+    CG_OP_RESUME = 222       /* (exception, selector): goes on unwinding; end the block with cg_build_unreachable */
 } cg_op;
 
 /* These combine with `|`. All but the last are promises, and an instruction that breaks one gives poison. */

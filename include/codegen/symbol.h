@@ -126,6 +126,9 @@ typedef enum cg_function_attribute {
 cg_status cg_function_set_attributes(cg_symbol *function, uint32_t attributes);
 /* As cg_module_set_cpu, which overrides it, but for one function and without "native". */
 cg_status cg_function_set_cpu(cg_symbol *function, const char *cpu, const char *features);
+/* The routine that the unwinder asks about the function's landing pads, such as __gxx_personality_v0; or null. */
+cg_status cg_function_set_personality(cg_symbol *function, cg_symbol *personality);
+cg_symbol *cg_function_personality(cg_symbol *function);
 
 /* That of its IR, and that which it was made with. They differ only if the second has C types. */
 cg_signature *cg_function_signature(cg_symbol *function);

@@ -138,7 +138,7 @@ static void find_escapes(Aliasing *aliasing) {
         const Inst *inst = ir_inst(fn, ref);
         Op op = inst->op;
         if (!inst->block || (op >= OP_ADD && op <= OP_FCMP) || op == OP_LOAD || op == OP_JUMP || op == OP_BRANCH ||
-            (op >= OP_MEMCPY && op <= OP_MEMSET) || op == OP_MASKED_LOAD || op == OP_PREFETCH ||
+            op == OP_INVOKE || (op >= OP_MEMCPY && op <= OP_MEMSET) || op == OP_MASKED_LOAD || op == OP_PREFETCH ||
             (op == OP_PTRADD && inst->type == TYPE_PTR))
             continue;
         Refs operands = ir_operands(fn, inst);

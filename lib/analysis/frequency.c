@@ -47,6 +47,7 @@ static float first_share(const Function *fn, const Loops *loops, const u64 *cold
     Ref terminator = ir_terminator(fn, block);
     const Inst *branch = ir_inst(fn, terminator);
     Block first = ir_succ(fn, block, 0), second = ir_succ(fn, block, 1);
+    if (branch->op == OP_INVOKE) return 1 - COLD_SHARE;
     if (branch->op != OP_BRANCH) return bitset_has(cold, first) ? COLD_SHARE / (float)count : 1 / (float)count;
     if (branch->likelihood) return (float)branch->likelihood / CERTAIN;
     if (bitset_has(cold, first) != bitset_has(cold, second)) {

@@ -423,6 +423,11 @@ static const char *rule(const Typed *t) {
     case OP_BRANCH: return t->x == TYPE_I1 ? NULL : "a condition of the type i1";
     case OP_SWITCH:
         return about(t, t->x)->kind == KIND_INT && about(t, t->x)->bits <= 64 ? NULL : "an integer of at most 64 bits";
+    case OP_LANDING_PAD: return t->result == TYPE_PTR ? NULL : "a pointer as its result";
+    case OP_SELECTOR:
+    case OP_TYPE_ID: return t->x == TYPE_PTR && t->result == TYPE_I32 ? NULL : "a pointer, and an i32 as its result";
+    case OP_RESUME: return t->x == TYPE_PTR && t->y == TYPE_I32 ? NULL : "a pointer and an i32";
+    case OP_INVOKE:
     case OP_JUMP:
     case OP_UNREACHABLE:
     case OP_TRAP:

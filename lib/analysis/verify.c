@@ -16,8 +16,9 @@ typedef struct Verifier {
     const Function *fn;
     bool is_legalized;
     Arena *scratch;
-    Block *home;          /* by Ref: the block of a value that has been checked, and the entry for one that floats */
-    u32 linked;           /* how many instructions the blocks hold */
+    Block *home; /* by Ref: the block of a value that has been checked, and the entry for one that floats */
+    u32 linked;  /* how many instructions the blocks hold */
+    bool has_exceptions;
     Vec(FarUse) far_uses; /* those that only the dominator tree can judge; many functions have none */
 } Verifier;
 
@@ -103,7 +104,7 @@ static void check_terminator(const Verifier *v, const BlockInfo *block) {
     Op op = ir_op(v->fn, ref);
     u32 count = block->succs.count;
     require(v, op_has(op, IS_TERMINATOR), ref, "a block has no terminator");
-    bool fits = op == OP_SWITCH ? count >= 1 : count == (op == OP_BRANCH ? 2U : op == OP_JUMP);
+    bool fits = op == OP_SWITCH ? count >= 1 : count == (op == OP_BRANCH || op == OP_INVOKE ? 2U : op == OP_JUMP);
     require(v, fits, ref, "a terminator has the wrong number of successors");
     if (op == OP_SWITCH) check_switch(v, ref, count);
     if (op == OP_BRANCH) require(v, ir_inst(v->fn, ref)->likelihood < CERTAIN, ref, "a likelihood is out of range");
@@ -137,6 +138,17 @@ static inline bool has_plain_types(const Function *fn, const Inst *inst) {
            inst->align_log2 <= MAX_ALIGN_LOG2 && inst->alias_tag < fn->module->alias_tags.count;
 }
 
+static void check_tail_call(const Verifier *v, Ref call) {
+    const Function *fn = v->fn;
+    Ref next = ir_inst(fn, call)->next;
+    bool returns = next && next < fn->insts.count && ir_op(fn, next) == OP_RETURN;
+    Refs results = returns ? ir_operands(fn, ir_inst(fn, next)) : (Refs){0};
+    require(v,
+            returns &&
+                (results.count ? existing_value(v, next, results.items[0]) == call : ir_type(fn, call) == TYPE_VOID),
+            call, "this must be a tail call, but its result is not returned at once");
+}
+
 static void check_inst(Verifier *v, Ref ref, Block block) {
     const Function *fn = v->fn;
     const Inst *inst = ir_inst(fn, ref);
@@ -150,11 +162,15 @@ static void check_inst(Verifier *v, Ref ref, Block block) {
         require(v, block != ENTRY_BLOCK, ref, "the entry block cannot have a phi");
         require(v, operands.count == ir_block(fn, block)->preds.count, ref, "a phi needs one value per predecessor");
         for (u32 i = 0; i < operands.count; i++) check_operand(v, ref, operands.items[i], ir_pred(fn, block, i), true);
+    } else if (inst->op == OP_INVOKE) {
+        existing_value(v, ref, inst->args[0]);
     } else {
         for (u32 i = 0; i < operands.count; i++) check_operand(v, ref, operands.items[i], block, false);
     }
+    v->has_exceptions |= op_is_for_exceptions(inst->op);
     if (!has_plain_types(fn, inst) && (inst->op != OP_RETURN || !v->is_legalized)) check_types(v, ref);
     if (inst->op == OP_CALL) {
+        if (inst->tail == TAIL_REQUIRED && !v->is_legalized) check_tail_call(v, ref);
         const char *fault = signature_fault(fn->module, ir_signature(fn->module, inst->signature));
         if (fault) fail_at(v, ref, fault);
     }
@@ -202,6 +218,7 @@ void verify_function(const Function *fn, bool is_legalized, Arena *scratch) {
     ir_each_block (block, fn) check_block(&v, block);
     check_floating_values(&v);
     check_far_uses(&v);
+    if (v.has_exceptions && !is_legalized) verify_exceptions(fn, scratch);
     arena_release(scratch, mark);
 }
 
@@ -251,6 +268,8 @@ static const char *alias_fault(const Module *module, const Symbol *alias) {
 static const char *function_fault(const Module *module, const Symbol *symbol) {
     if (!symbol->signature || symbol->signature >= module->signatures.count) return "a function needs a signature";
     if (symbol->tls) return "a function cannot be thread-local";
+    if (symbol->personality && (!exists(module, symbol->personality) || ir_symbol(module, symbol->personality)->tls))
+        return "its personality must be a function";
     if (symbol->linkage == LINKAGE_COMMON) return "a function cannot have common linkage";
     if (symbol->defined != (symbol->body != NULL)) return "a function is defined exactly when it has a body";
     return signature_fault(module, ir_signature(module, symbol->signature));

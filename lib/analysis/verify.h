@@ -15,3 +15,5 @@ void verify_function(const Function *fn, bool is_legalized, Arena *scratch);
 const char *inst_type_fault(const Function *fn, const Inst *inst, Arena *arena);
 /* What is wrong with a signature, or null. */
 const char *signature_fault(const Module *module, const Signature *signature);
+/* The part of `verify_function` for one that has exception instructions. */
+void verify_exceptions(const Function *fn, Arena *scratch);

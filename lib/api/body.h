@@ -72,7 +72,7 @@ cg_op operation_of(const Inst *inst);
 
 static inline bool op_has_immediate(Op op) {
     return op == OP_EXTRACT || op == OP_INSERT || op == OP_IS_CLASS || op == OP_PREFETCH || op == OP_FRAME_ADDRESS ||
-           op == OP_RETURN_ADDRESS;
+           op == OP_RETURN_ADDRESS || op == OP_LANDING_PAD;
 }
 
 static inline bool op_has_alias_tag(Op op) { return op >= OP_LOAD && op <= OP_SCATTER; }

@@ -9,6 +9,7 @@ lib_sources += files(
   'control.c',
   'entry.c',
   'foreign.c',
+  'exceptions.c',
   'global.c',
   'handle.c',
   'inspect.c',

@@ -9,6 +9,7 @@ static void generate_function(Job *job, const Function *original) {
     Function copy;
     ir_function_copy(&copy, original, &job->scratch);
     job_enter(job, &copy);
+    if (ir_own_symbol(&copy)->personality) run_pass(job, PASS_EXCEPTIONS);
     run_pass(job, PASS_LEGALIZE);
     run_pass(job, PASS_LOWER_SWITCHES);
     run_pass(job, PASS_PREPARE);

@@ -77,6 +77,8 @@ Changed run_pass(Job *job, PassId pass) {
     u64 start = options->on_time ? nanoseconds_now() : 0;
     Changed changed = passes[pass].run(job);
     if (job->fn) ir_resolve_forwards(job->fn);
+    if (job->fn && ir_own_symbol(job->fn)->personality && !job->symbols && ir_settle_invokes(job->fn, &job->scratch))
+        changed = CHANGED_CFG;
     if (changed == CHANGED_CFG) job_forget_cfg(job);
     if (options->on_time) options->on_time(options->user, pass_name(pass), nanoseconds_now() - start);
     if (options->on_print && is_among(options->printed_after, pass)) print_after(job, pass);

@@ -42,6 +42,7 @@ enum { REQUIRED = 0 };
     X(GPU_LOCALS,     "gpu-locals",     gpu_place_local_variables,  REQUIRED) \
     X(GPU_SPACES,     "gpu-spaces",     gpu_infer_spaces,           REQUIRED) \
     X(GPU_LOWER,      "gpu-lower",      device_lower,               REQUIRED) \
+    X(EXCEPTIONS,     "exceptions",     lower_exceptions,           REQUIRED) \
     X(LEGALIZE,       "legalize",       legalize,                   REQUIRED) \
     X(GPU_MATH,       "gpu-math",       gpu_expand_math,            REQUIRED) \
     X(LOWER_SWITCHES, "lower-switches", lower_switches,             REQUIRED) \

@@ -14,8 +14,11 @@ typedef struct Writer {
     const Image *image;
     u8 *file;
     Buffer names;
-    Vec(Elf64_Shdr) headers; /* image section N is number N + 1 */
-    Vec(Elf64_Sym) symbols;  /* so is its symbol, after the file's name */
+    Vec(Elf64_Shdr) headers; /* the groups come first, then the image's sections */
+    Vec(Elf64_Sym) symbols;  /* those of the sections follow the file's name */
+    U32Vec symbol_sections;  /* beside `symbols`, for numbers that do not fit there; empty if all do */
+    u32 *group_symbols;      /* by group */
+    u32 *relocation_numbers; /* by image section: the header of its relocations, or 0 */
     u32 *symbol_numbers;     /* by image symbol; 0 for one that is left out */
     u32 first_section_symbol, first_global;
     u64 size;
@@ -42,6 +45,20 @@ static u32 add_name(Writer *writer, const char *prefix, Str name) {
     buffer_str(&writer->names, name);
     buffer_byte(&writer->names, 0);
     return offset;
+}
+
+static u32 section_number(const Writer *writer, const Section *section) {
+    return 1 + writer->image->groups.count + section->index;
+}
+
+static void push_symbol(Writer *writer, Elf64_Sym entry, u32 section) {
+    Arena *arena = writer->image->arena;
+    if (section) entry.st_shndx = (u16)(section < SHN_LORESERVE ? section : SHN_XINDEX);
+    if (section >= SHN_LORESERVE) {
+        vec_extend_to(arena, &writer->symbol_sections, writer->symbols.count);
+        vec_push(arena, &writer->symbol_sections, section);
+    }
+    vec_push(arena, &writer->symbols, entry);
 }
 
 /* Whether the section's symbol and an offset will do in place of the symbol. */
@@ -71,9 +88,20 @@ static void add_symbol(Writer *writer, ImageSymbolId id) {
         .st_value = symbol->offset,
         .st_size = symbol->size,
     };
-    if (symbol->section) entry.st_shndx = (u16)(symbol->section->index + 1);
     writer->symbol_numbers[id] = writer->symbols.count;
-    vec_push(writer->image->arena, &writer->symbols, entry);
+    push_symbol(writer, entry, symbol->section ? section_number(writer, symbol->section) : 0);
+}
+
+/* A group is named by a symbol, which is made up if nothing has that name. */
+static void add_group_symbols(Writer *writer) {
+    const Image *image = writer->image;
+    writer->group_symbols = arena_zeroed(image->arena, u32, image->groups.count);
+    for (u32 i = 0; i < image->groups.count; i++) {
+        Str name = image->groups.items[i].name;
+        if (image_symbol(image, image_find_symbol(image, name))->section) continue;
+        writer->group_symbols[i] = writer->symbols.count;
+        push_symbol(writer, (Elf64_Sym){.st_name = add_name(writer, "", name)}, 1 + i);
+    }
 }
 
 static void add_local_symbols(Writer *writer) {
@@ -84,8 +112,9 @@ static void add_local_symbols(Writer *writer) {
                  (Elf64_Sym){.st_name = name, .st_info = STT_FILE, .st_shndx = SHN_ABS});
     }
     writer->first_section_symbol = writer->symbols.count;
-    for (u32 i = 0; i < image->sections.count; i++)
-        vec_push(image->arena, &writer->symbols, (Elf64_Sym){.st_info = STT_SECTION, .st_shndx = (u16)(i + 1)});
+    vec_each (section, &image->sections)
+        push_symbol(writer, (Elf64_Sym){.st_info = STT_SECTION}, section_number(writer, *section));
+    add_group_symbols(writer);
     for (ImageSymbolId id = 1; id < image->symbols.count; id++)
         if (image_symbol(image, id)->binding == BINDING_LOCAL && image_symbol(image, id)->section)
             add_symbol(writer, id);
@@ -121,35 +150,60 @@ static Elf64_Shdr table_header(u32 name, u32 type, u64 count, u64 entry_size, u3
     return (Elf64_Shdr){name, type, .sh_size = count * entry_size, link, info, TABLE_ALIGNMENT, entry_size};
 }
 
+static u32 group_flag(const Section *section) { return section->group ? SHF_GROUP : 0; }
+
+static void add_group_headers(Writer *writer, u32 symbol_table) {
+    const Image *image = writer->image;
+    u32 name = image->groups.count ? add_name(writer, "", STR(".group")) : 0;
+    for (u32 i = 0; i < image->groups.count; i++) {
+        const Group *group = &image->groups.items[i];
+        u32 words = 1, symbol = writer->group_symbols[i];
+        vec_each (section, &group->sections) words += (*section)->relocations.count ? 2 : 1;
+        if (!symbol) symbol = writer->symbol_numbers[image_find_symbol(image, group->name)];
+        add_header(writer, (Elf64_Shdr){name, SHT_GROUP, .sh_size = words * sizeof(u32), symbol_table, symbol,
+                                        sizeof(u32), sizeof(u32)});
+    }
+}
+
 /* After the image's sections come the symbols, the relocations, the note on the stack, and last the names. */
 static void add_headers(Writer *writer) {
     const Image *image = writer->image;
+    u32 symbol_table = 1 + image->groups.count + image->sections.count;
     vec_extend_to(image->arena, &writer->headers, 1);
+    add_group_headers(writer, symbol_table);
     vec_each (item, &image->sections) {
         const Section *section = *item;
-        add_header(writer, (Elf64_Shdr){.sh_name = add_name(writer, "", section->name),
-                                        .sh_type = section_forms[section->kind].type,
-                                        .sh_flags = SHF_ALLOC | section_forms[section->kind].flags,
-                                        .sh_size = section->size,
-                                        .sh_addralign = section->alignment});
+        u32 name = add_name(writer, section->relocations.count ? ".rela" : "", section->name);
+        add_header(writer,
+                   (Elf64_Shdr){.sh_name = name + (section->relocations.count ? (u32)strlen(".rela") : 0),
+                                .sh_type = section_forms[section->kind].type,
+                                .sh_flags = SHF_ALLOC | section_forms[section->kind].flags | group_flag(section),
+                                .sh_size = section->size,
+                                .sh_addralign = section->alignment});
     }
-    u32 symbol_table = writer->headers.count;
     add_header(writer, table_header(add_name(writer, "", STR(".symtab")), SHT_SYMTAB, writer->symbols.count,
                                     sizeof(Elf64_Sym), 0, writer->first_global));
+    if (writer->symbol_sections.count)
+        add_header(writer, table_header(add_name(writer, "", STR(".symtab_shndx")), SHT_SYMTAB_SHNDX,
+                                        writer->symbols.count, sizeof(u32), symbol_table, 0));
+    writer->relocation_numbers = arena_zeroed(image->arena, u32, image->sections.count);
     vec_each (item, &image->sections) {
         const Section *section = *item;
         if (!section->relocations.count) continue;
-        add_header(writer, table_header(add_name(writer, ".rela", section->name), SHT_RELA, section->relocations.count,
-                                        sizeof(Elf64_Rela), symbol_table, section->index + 1));
-        vec_last(&writer->headers).sh_flags = SHF_INFO_LINK;
+        u32 number = section_number(writer, section),
+            name = writer->headers.items[number].sh_name - (u32)strlen(".rela");
+        writer->relocation_numbers[section->index] = writer->headers.count;
+        add_header(writer,
+                   table_header(name, SHT_RELA, section->relocations.count, sizeof(Elf64_Rela), symbol_table, number));
+        vec_last(&writer->headers).sh_flags = SHF_INFO_LINK | group_flag(section);
     }
     add_header(writer, (Elf64_Shdr){add_name(writer, "", STR(".note.GNU-stack")), SHT_PROGBITS, .sh_addralign = 1});
-    u32 name = add_name(writer, "", STR(".strtab"));
+    u32 name = add_name(writer, "", STR(".strtab")), count = writer->headers.count + 1;
     add_header(writer, (Elf64_Shdr){name, SHT_STRTAB, .sh_size = writer->names.size, .sh_addralign = 1});
-    writer->headers.items[symbol_table].sh_link = writer->headers.count - 1;
-    if (writer->headers.count >= SHN_LORESERVE)
-        env_fail(image->arena->env, STATUS_UNSUPPORTED, NOWHERE, "the object would have more than %u sections",
-                 SHN_LORESERVE - 1);
+    writer->headers.items[symbol_table].sh_link = count - 1;
+    /* The first header holds what is too large for that of the file. */
+    if (count >= SHN_LORESERVE) writer->headers.items[0].sh_size = count;
+    if (count - 1 >= SHN_LORESERVE) writer->headers.items[0].sh_link = count - 1;
 }
 
 /* A position in the file that moves on as fields are written. */
@@ -197,18 +251,32 @@ static void write_symbols(const Writer *writer, Cursor cursor) {
     }
 }
 
+static void write_group(const Writer *writer, Cursor cursor, const Group *group) {
+    put(&cursor, GRP_COMDAT, sizeof(u32));
+    vec_each (section, &group->sections) {
+        u32 relocations = writer->relocation_numbers[(*section)->index];
+        put(&cursor, section_number(writer, *section), sizeof(u32));
+        if (relocations) PUT(&cursor, relocations);
+    }
+}
+
 static void write_contents(const Writer *writer, u32 number) {
     const Elf64_Shdr *header = &writer->headers.items[number];
     Section *const *sections = writer->image->sections.items;
+    u32 first = 1 + writer->image->groups.count;
     Cursor cursor = cursor_at(writer, header->sh_offset);
     if (header->sh_type == SHT_SYMTAB)
         write_symbols(writer, cursor);
     else if (header->sh_type == SHT_RELA)
-        write_relocations(writer, cursor, sections[header->sh_info - 1]);
+        write_relocations(writer, cursor, sections[header->sh_info - first]);
+    else if (header->sh_type == SHT_GROUP)
+        write_group(writer, cursor, &writer->image->groups.items[number - 1]);
+    else if (header->sh_type == SHT_SYMTAB_SHNDX)
+        vec_each (section, &writer->symbol_sections) PUT(&cursor, *section);
     else if (header->sh_type == SHT_STRTAB)
         memcpy(cursor.at, writer->names.bytes, writer->names.size);
     else if (header->sh_type != SHT_NOBITS && header->sh_size)
-        memcpy(cursor.at, sections[number - 1]->contents.bytes, header->sh_size);
+        memcpy(cursor.at, sections[number - first]->contents.bytes, header->sh_size);
 }
 
 static void write_section_headers(const Writer *writer, Cursor cursor) {
@@ -242,8 +310,8 @@ static void write_file_header(const Writer *writer, u64 headers_offset) {
     put(&cursor, sizeof(Elf64_Ehdr), sizeof(Elf64_Half));
     cursor = cursor_at(writer, offsetof(Elf64_Ehdr, e_shentsize));
     put(&cursor, sizeof(Elf64_Shdr), sizeof(Elf64_Half));
-    put(&cursor, writer->headers.count, sizeof(Elf64_Half));
-    put(&cursor, writer->headers.count - 1, sizeof(Elf64_Half));
+    put(&cursor, writer->headers.items[0].sh_size ? 0 : writer->headers.count, sizeof(Elf64_Half));
+    put(&cursor, writer->headers.items[0].sh_link ? SHN_XINDEX : writer->headers.count - 1, sizeof(Elf64_Half));
 }
 
 void elf_write(const Image *image, Buffer *out) {

@@ -260,6 +260,8 @@ static Frame *step(Interp *interp, Frame *frame) {
     if (interp->options.step_limit && ++interp->steps > interp->options.step_limit)
         interp_fail(interp, STATUS_UNSUPPORTED, "the interpreter reached its limit of %" PRIu64 " steps",
                     interp->options.step_limit);
+    if (op_is_for_exceptions(inst->op) || ir_op(fn, inst->next) == OP_INVOKE)
+        interp_fail(interp, STATUS_UNSUPPORTED, "the interpreter has no exceptions");
     if (inst->op == OP_CALL) return make_call(interp, frame, ref);
     if (inst->op == OP_RETURN) return leave(interp, frame, inst);
     Operation op = {.inst = inst, .info = ir_info(fn, inst->type), .result = place_of(frame, ref)};

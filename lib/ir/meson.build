@@ -1,1 +1,13 @@
-lib_sources += files('builder.c', 'cfg.c', 'clone.c', 'constant.c', 'construct.c', 'function.c', 'lanes.c', 'module.c', 'opcodes.c', 'type.c')
+lib_sources += files(
+  'builder.c',
+  'cfg.c',
+  'clone.c',
+  'constant.c',
+  'construct.c',
+  'exceptions.c',
+  'function.c',
+  'lanes.c',
+  'module.c',
+  'opcodes.c',
+  'type.c',
+)

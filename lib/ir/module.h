@@ -119,6 +119,7 @@ typedef struct Symbol {
     SignatureId signature; /* these are for a function */
     u32 flags;
     u32 cpu; /* in `Module.cpus` */
+    SymbolId personality;
     Function *body;
 
     Type type; /* for a variable */

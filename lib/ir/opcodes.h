@@ -172,6 +172,11 @@ enum { MANY = 255 }; /* operands */
     X(BALLOT,         "ballot",         2, MEETS)                   /* mask, i1: the lanes in which it is true */ \
     X(ACTIVE_LANES,   "active.lanes",   0, MEETS) \
     X(CALL,           "call",        MANY, ORDERS)                  /* callee, arguments; signature, tail, FunctionFlags */ \
+    X(LANDING_PAD,    "landingpad",  MANY, IS_PINNED | HAS_EFFECT)  /* clauses: the exception; index says if it is a cleanup */ \
+    X(SELECTOR,       "selector",       1, IS_PINNED)               /* a landing pad: which clause matched */ \
+    X(TYPE_ID,        "eh.typeid.for",  1, 0)                       /* a type: the selector of its clause */ \
+    X(RESUME,         "resume",         2, ORDERS)                  /* exception, selector; it does not return */ \
+    X(INVOKE,         "invoke",         1, ENDS)                    /* the call before it; see exceptions.h */ \
     X(JUMP,           "jump",           0, ENDS) \
     X(BRANCH,         "branch",         1, ENDS)                    /* to successor 0 if true, else 1; likelihood */ \
     X(SWITCH,         "switch",         1, ENDS | HAS_WORDS)        /* at most i64; ir_cases, else successor 0 */ \
@@ -212,6 +217,8 @@ static inline bool op_has(Op op, u32 any_of_traits) { return op_infos[op].traits
 static inline bool op_is_pure(Op op) { return !op_has(op, IS_PINNED | READS | WRITES | HAS_EFFECT); }
 
 static inline bool op_is_for_gpu(Op op) { return op >= OP_GPU_ID && op <= OP_ACTIVE_LANES; }
+
+static inline bool op_is_for_exceptions(Op op) { return op >= OP_LANDING_PAD && op <= OP_INVOKE; }
 
 #define POISON_LANE UINT64_MAX
 

@@ -71,6 +71,7 @@ static void release(JitModule *released) {
         JitModule *module = dead;
         dead = module->older;
         if (module->has_exit_handlers) runtime_finalize(module);
+        frames_deregister(&jit->unwinder, &module->frames);
         for (u32 i = 0; i < module->area_count; i++) thread_area_remove(&module->areas[i]);
         pthread_mutex_lock(&jit->lock);
         for (u32 i = 0; i < module->dependency_count; i++) end_use(module->dependencies[i], &dead);

@@ -374,6 +374,9 @@ void link_image(Jit *jit, const Image *image, Linked *linked) {
     lay_out(&linker);
     place_segments(&linker);
     fill_in(&linker);
+    vec_each (section, &image->sections)
+        if ((*section)->kind == SECTION_UNWIND)
+            frames_register(&jit->unwinder, &linker.module->frames, section_start(&linker, *section));
     list_exports(&linker);
     linked->constructors = arena_array(scratch, Procedure, count_initializers(image, SECTION_CONSTRUCTORS));
     linked->constructor_count = list_initializers(&linker, SECTION_CONSTRUCTORS, linked->constructors);

@@ -1,5 +1,6 @@
 lib_sources += files(
   'entry.c',
+  'frames.c',
   'jit.c',
   'link.c',
   'names.c',

@@ -1,6 +1,7 @@
 /* The state that the JIT's parts share. */
 #pragma once
 
+#include "jit/frames.h"
 #include "jit/jit.h"
 #include "jit/names.h"
 #include "jit/pool.h"
@@ -16,6 +17,7 @@ struct Jit {
     Allocator allocator;
     const Machine *machine;
     ThreadStore threads;
+    Unwinder unwinder;
     pthread_mutex_t lock; /* for what follows, and the modules' lists and counts; never held across foreign code */
     JitResolver resolver;
     void *resolver_user;
@@ -34,6 +36,7 @@ struct JitModule {
     size_t record_size;
     size_t users; /* its owner, and each import that another module took from it */
     Placement placement;
+    Frames frames;
     bool has_exit_handlers;
     u32 export_count, dependency_count, area_count, destructor_count;
     Definition *exports; /* by rising hash */

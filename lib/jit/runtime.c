@@ -49,11 +49,19 @@ bool runtime_at_exit(void (*function)(void *), void *module) { return at_exit_fo
 void runtime_finalize(void *module) { finalize_for(module); }
 
 /* What a compiler driver would link. One that is needed stays loaded for good, outside the host's namespace. */
-static const char *const runtime_libraries[] = {"libm.so.6", "libgcc_s.so.1", "libatomic.so.1"};
+static const char *const runtime_libraries[] = {"libm.so.6", "libgcc_s.so.1", "libatomic.so.1", "libstdc++.so.6"};
+
+/* The last of them takes long to load, so it is tried only for its own kinds of name. */
+static bool is_cxx_name(const char *name) {
+    static const char *const starts[] = {"_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (str_starts_with(str_from(name), str_from(starts[i]))) return true;
+    return false;
+}
 
 void *jit_find_in_process(const char *name) {
     void *address = dlsym(RTLD_DEFAULT, name);
-    for (size_t i = 0; !address && i < COUNT_OF(runtime_libraries); i++) {
+    for (size_t i = 0; !address && i < COUNT_OF(runtime_libraries) - !is_cxx_name(name); i++) {
         void *library = dlopen(runtime_libraries[i], RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
         if (!library) continue;
         address = dlsym(library, name);

@@ -187,10 +187,14 @@ SignatureId lower_parameters(Lowering *l, U32Vec *params) {
     return shape.id;
 }
 
+static bool is_required_tail_call(const Inst *inst) { return inst->op == OP_CALL && inst->tail == TAIL_REQUIRED; }
+
 Ref lower_return(Lowering *l, const Inst *inst) {
     Ref value = ir_operands(l->fn, inst).items[0];
     U32Vec leaves = {0};
-    if (l->result_address) {
+    if (is_required_tail_call(ir_inst(l->fn, ir_inst(l->fn, l->b.before)->previous))) {
+        /* The callee returns, so there is nothing to pass. */
+    } else if (l->result_address) {
         Inst access = access_through(l, l->result_address, type_of(l, value));
         lower_store_at(l, &access, bytes_at(0), value);
     } else {
@@ -217,8 +221,11 @@ Ref lower_call(Lowering *l, const Inst *call) {
     U32Vec operands = {0};
     vec_push(l->arena, &operands, ir_operands(fn, call).items[0]);
     Inst result = {0};
-    bool uses_stack = shape.result_in_memory;
-    if (shape.result_in_memory) {
+    bool returns_for_caller = is_required_tail_call(call) && call->type != TYPE_VOID;
+    bool uses_stack = shape.result_in_memory && !returns_for_caller;
+    if (shape.result_in_memory && returns_for_caller) {
+        vec_push(l->arena, &operands, l->result_address);
+    } else if (shape.result_in_memory) {
         result = lower_temporary(l, call->type);
         vec_push(l->arena, &operands, result.args[0]);
     }
@@ -236,7 +243,9 @@ Ref lower_call(Lowering *l, const Inst *call) {
     legal.signature = shape.id;
     legal.type = ir_signature(fn->module, shape.id)->result.type;
     if (uses_stack) {
-        if (call->tail == TAIL_REQUIRED) lower_refuse(l);
+        if (call->tail == TAIL_REQUIRED)
+            ir_fail(fn->module, STATUS_UNSUPPORTED, call->loc,
+                    "this must be a tail call, but an argument goes by reference to a copy in the caller's frame");
         legal.tail = TAIL_NEVER;
         legal.flags &= ~(FN_NO_READ | FN_NO_WRITE);
         /* What is known of the callee is not true of this call, so it must not name it. */
@@ -247,6 +256,7 @@ Ref lower_call(Lowering *l, const Inst *call) {
     }
     ir_set_operands(fn, &legal, operands.items, operands.count);
     Ref placed = ir_insert(&l->b, &legal);
+    if (returns_for_caller && (legal.type != call->type || shape.result_in_memory)) return ir_poison(fn, call->type);
     if (shape.result_in_memory) return lower_load_at(l, &result, bytes_at(0), call->type);
     return call->type == TYPE_VOID ? NO_VALUE : call_result(l, placed, call->type, shape.results);
 }

@@ -3,6 +3,9 @@
 
 #include "pass/pass.h"
 
+/* Leaves OP_INVOKE, OP_LANDING_PAD and OP_SELECTOR, and starts `Job.caught_types`. It runs before legalization. */
+Changed lower_exceptions(Job *job);
+
 /* Leaves only legal types and instructions. A function whose signature changes is replaced by a copy. */
 Changed legalize(Job *job);
 

@@ -7,6 +7,7 @@ lib_sources += files(
   'copy.c',
   'fields.c',
   'fixed_length.c',
+  'exceptions.c',
   'float.c',
   'forms.c',
   'integer.c',

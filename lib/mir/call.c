@@ -1,3 +1,4 @@
+#include "base/bitset.h"
 #include "mir/select.h"
 
 enum { MAX_STACK_ARGUMENTS = 1 << 30 }; /* bytes */
@@ -47,6 +48,18 @@ static bool has_struct_result(const Signature *signature) {
     return signature->count && signature->params[0].flags & PARAM_SRET;
 }
 
+/* The argument is a parameter that is already in its place. */
+static bool is_passed_on(const Selector *s, Ref call, u32 index, Location location) {
+    const Inst *value = select_inst(s, ir_arg(s->fn, call, index + 1));
+    if (value->op != OP_PARAM) return false;
+    Param own = ir_signature(s->fn->module, s->fn->signature)->params[value->index];
+    Param wanted = ir_signature(s->fn->module, select_inst(s, call)->signature)->params[index];
+    Location home = s->parameters.locations[value->index];
+    return !((own.flags ^ wanted.flags) & PARAM_ABI_FLAGS) && own.pointee == wanted.pointee &&
+           home.unit == location.unit && home.on_stack == location.on_stack && home.offset == location.offset &&
+           (home.on_stack || home.unit != NO_UNIT);
+}
+
 /* Why the call cannot be a jump, or null. */
 static const char *tail_call_obstacle(const Selector *s, Ref ref) {
     const Inst *call = select_inst(s, ref), *next = select_inst(s, call->next);
@@ -66,10 +79,16 @@ static const char *tail_call_obstacle(const Selector *s, Ref ref) {
         return "the caller returns a struct in memory";
     if (s->machine->returns_twice) return "the caller may be returned into twice";
     Placement arguments = place_arguments(s, callee);
+    if (arguments.stack_size > s->parameters.stack_size) return "it has more arguments on the stack than its caller";
     for (u32 i = 0; i < arguments.count; i++) {
-        Unit unit = arguments.locations[i].unit;
-        if (unit == NO_UNIT) return "it has arguments on the stack";
-        if (s->machine->callee_saved.words[unit / 64] >> unit % 64 & 1) return "an argument is in a saved register";
+        Location location = arguments.locations[i];
+        if (is_passed_on(s, ref, i, location)) continue;
+        if (location.unit != NO_UNIT) {
+            if (bitset_has(s->machine->callee_saved.words, location.unit))
+                return "it changes an argument in a register that the caller must keep";
+        } else if (!location.on_stack || call->tail != TAIL_REQUIRED) {
+            return "it has arguments on the stack";
+        }
     }
     return NULL;
 }
@@ -84,6 +103,16 @@ static bool call_is_tail(const Selector *s, Ref call) {
     return !obstacle;
 }
 
+/* A tail call's arguments go where the caller's own came. */
+static void store_in_place_of_parameter(Selector *s, Ref value, const Param *param, i32 offset) {
+    MFunction *machine = s->machine;
+    u32 first = machine->insts.count;
+    s->backend->store_argument(s, value, param, offset);
+    for (MInst *inst = machine->insts.items + first; inst < machine->insts.items + machine->insts.count; inst++)
+        if (inst->anchor_kind == ANCHOR_OUTGOING) inst->anchor_kind = ANCHOR_INCOMING;
+    s->overwrites_parameters = true;
+}
+
 Call call_begin(Selector *s, Ref ref) {
     const Signature *signature = ir_signature(s->fn->module, select_inst(s, ref)->signature);
     Call call = {.signature = signature, .is_tail = call_is_tail(s, ref)};
@@ -92,14 +121,29 @@ Call call_begin(Selector *s, Ref ref) {
     call.regs = arena_array(&s->job->scratch, Reg, signature->count);
     const Ref *values = ir_operands(s->fn, select_inst(s, ref)).items + 1;
     const Location *locations = call.arguments.locations;
-    for (u32 i = 0; i < signature->count; i++)
-        if (locations[i].on_stack) s->backend->store_argument(s, values[i], &signature->params[i], locations[i].offset);
+    for (u32 i = 0; i < signature->count; i++) {
+        if (!locations[i].on_stack) continue;
+        if (!call.is_tail)
+            s->backend->store_argument(s, values[i], &signature->params[i], locations[i].offset);
+        else if (!is_passed_on(s, ref, i, locations[i]))
+            store_in_place_of_parameter(s, values[i], &signature->params[i], locations[i].offset);
+    }
     for (u32 i = 0; i < signature->count; i++)
         if (locations[i].unit != NO_UNIT) call.regs[i] = s->backend->pass_value(s, values[i], &signature->params[i]);
+    if (call.is_tail) return call;
     s->machine->outgoing_size = MAX(s->machine->outgoing_size, call.arguments.stack_size);
     s->machine->outgoing_align = MAX(s->machine->outgoing_align, call.arguments.stack_align);
-    s->machine->has_calls |= !call.is_tail;
+    s->machine->has_calls = true;
     return call;
+}
+
+/* The unwinder overwrites these even where a call that returns would not. */
+static void clobber_exception_units(Selector *s) {
+    for (u32 i = 0; i < COUNT_OF(s->backend->exception_units); i++) {
+        Unit unit = s->backend->exception_units[i];
+        if (bitset_has(s->machine->callee_saved.words, unit))
+            select_add_operand(s, def_in(select_temp(s, TYPE_I64), unit));
+    }
 }
 
 void call_finish(Selector *s, Ref ref, const Call *call, MInst inst, const MOperand *own, u32 own_count) {
@@ -110,6 +154,7 @@ void call_finish(Selector *s, Ref ref, const Call *call, MInst inst, const MOper
         Unit unit = call->results.locations[i].unit;
         if (unit != NO_UNIT) select_add_operand(s, def_in(select_def(s, ref) + i, unit));
     }
+    if (ir_op(s->fn, ir_terminator(s->fn, s->block)) == OP_INVOKE) clobber_exception_units(s);
     for (u32 i = 0; i < call->arguments.count; i++) {
         Unit unit = call->arguments.locations[i].unit;
         if (unit != NO_UNIT) select_add_operand(s, use_in(call->regs[i], unit));
@@ -124,9 +169,12 @@ void select_parameters(Selector *s, const MOperand *own, u32 own_count) {
     for (u32 i = 0; i < signature->count; i++)
         if (select_is_wanted(s, ir_param(i)) && locations[i].unit != NO_UNIT)
             select_add_operand(s, def_in(select_def(s, ir_param(i)), locations[i].unit));
+    u32 first_load = s->machine->insts.count;
     for (u32 i = 0; i < signature->count; i++)
         if (select_is_wanted(s, ir_param(i)) && locations[i].on_stack)
             s->backend->load_argument(s, select_def(s, ir_param(i)), &signature->params[i], locations[i].offset);
+    for (u32 i = first_load; s->overwrites_parameters && i < s->machine->insts.count; i++)
+        s->machine->insts.items[i].flags &= (u8)~MI_REPEATABLE;
 }
 
 void select_return(Selector *s, Ref ref, const Placement *results, MInst inst) {

@@ -76,8 +76,8 @@ ImageSymbolId symbol_map_routine(SymbolMap *map, Str name) {
 }
 
 Section *symbol_map_code_section(SymbolMap *map, SymbolId function) {
-    Str name = ir_symbol(map->module, function)->section;
-    return name.length ? image_named_section(map->image, name, SECTION_CODE) : image_section(map->image, SECTION_CODE);
+    const Symbol *symbol = ir_symbol(map->module, function);
+    return image_grouped_section(map->image, symbol->section, SECTION_CODE, symbol->comdat);
 }
 
 static bool is_in_standard_section(const Symbol *function) {
@@ -146,7 +146,9 @@ static void emit_variable(SymbolMap *map, SymbolId id) {
     }
 
     SectionKind kind = section_kind_of(variable, is_zero);
-    Section *section = is_placed ? image_named_section(image, variable->section, kind) : image_section(image, kind);
+    /* Inlined code may refer to a private member from outside, so that must outlive its comdat. */
+    Str group = symbol_is_private(variable) && !is_placed ? (Str){0} : variable->comdat;
+    Section *section = image_grouped_section(image, variable->section, kind, group);
     if ((section_is_zero(section) && !is_zero) || section_is_thread_local(section) != (variable->tls != NOT_TLS))
         env_fail(map->module->env, STATUS_INVALID, NOWHERE, "section '%.*s' cannot hold variable '%s'",
                  STR_ARG(section->name), variable->name.data);

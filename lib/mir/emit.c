@@ -1,5 +1,6 @@
 /* The walk over the blocks. relax.c places the result. */
 #include "base/bitset.h"
+#include "mir/handlers.h"
 #include "mir/layout.h"
 #include "mir/relax.h"
 
@@ -158,8 +159,15 @@ static void emit_instructions(Walk *walk, Block block, Block next, u32 copies_le
     e->block = block;
     const MInst *inst = e->machine->insts.items + e->machine->blocks[block].first;
     e->block_end = inst + e->machine->blocks[block].count;
-    while (inst < e->block_end - 1) inst += emits_nothing(inst) ? 1 : e->backend->emit(e, inst);
-    if (inst->op == MOP_JUMP) {
+    const MInst *invoked = mir_invoked_call(e->machine, block);
+    while (inst < e->block_end - 1) {
+        if (inst->flags & MI_CALL && (invoked || e->call_sites.count)) {
+            Block pad = inst == invoked ? ir_succ(walk->fn, block, 1) : 0;
+            handlers_note_call(e, pad, walk->layout.destination[pad]);
+        }
+        inst += emits_nothing(inst) ? 1 : e->backend->emit(e, inst);
+    }
+    if (inst->op == MOP_JUMP || inst->op == MOP_INVOKE) {
         Block to = walk->layout.destination[ir_succ(walk->fn, block, 0)];
         if (copies_left && is_worth_copying(walk, to, next))
             emit_instructions(walk, to, next, copies_left - 1);
@@ -197,6 +205,7 @@ Changed emit_function(Job *job) {
         start_block(&walk, order.items[i]);
         emit_instructions(&walk, order.items[i], i + 1 < order.count ? order.items[i + 1] : 0, MAX_COPIES_IN_A_ROW);
     }
+    if (e.call_sites.count) emit_label(&e, e.end = emit_new_label(&e));
     relax_and_add_function(&e, walk.layout.destination);
     return CHANGED_NOTHING;
 }

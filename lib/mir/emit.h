@@ -43,6 +43,13 @@ typedef struct JumpTable {
     Block block;
 } JumpTable;
 
+/* The calls from `start` up to the next site unwind to `pad`, whose code is at `target`, or to the caller. */
+typedef struct CallSite {
+    Label start, target;
+    Block pad;
+    u32 action;
+} CallSite;
+
 struct Emitter {
     Job *job;
     const Backend *backend;
@@ -65,6 +72,8 @@ struct Emitter {
     U32Vec step_marks;
     Vec(JumpTable) tables;
     Map table_labels; /* by Block */
+    Vec(CallSite) call_sites;
+    Label end; /* of the instructions; only if there are call sites */
 };
 
 Changed emit_function(Job *job);
@@ -88,6 +97,12 @@ typedef enum FlagEffect { FLAGS_LOST, FLAGS_KEPT, FLAGS_USED, FLAGS_KEPT_FOR_USE
 /* Whether the condition flags still hold the result of a compare just like this one, as between two selects.
  * `effect` is asked about the target's own instructions. */
 bool emit_repeats_compare(const Emitter *e, const MInst *compare, FlagEffect (*effect)(const MInst *inst));
+
+/* Once the branches have their sizes. */
+static inline u32 emit_label_offset(const Emitter *e, Label label) {
+    const Mark *mark = &e->marks.items[e->label_marks.items[label]];
+    return mark->at + mark->shift;
+}
 
 static inline Unit emit_unit(const Emitter *e, const MInst *inst, u32 operand) {
     return mir_operands(e->machine, inst)[operand].unit;

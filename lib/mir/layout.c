@@ -52,7 +52,7 @@ static u32 list_fall_throughs(Job *job, const Block *destination, SortItem *edge
     for (u32 i = 0; i < loops->order.count; i++) {
         Block from = loops->order.items[i];
         if (destination[from] != from || ir_op(fn, ir_terminator(fn, from)) == OP_SWITCH) continue;
-        u32 succs = ir_block(fn, from)->succs.count;
+        u32 succs = ir_op(fn, ir_terminator(fn, from)) == OP_INVOKE ? 1 : ir_block(fn, from)->succs.count;
         for (u32 succ = 0; succ < succs; succ++) {
             Block to = destination[ir_succ(fn, from, succ)];
             /* A loop that tests at its end should branch back from there. */

@@ -5,6 +5,7 @@ lib_sources += files(
   'emit.c',
   'flags.c',
   'frame.c',
+  'handlers.c',
   'increments.c',
   'layout.c',
   'prepare.c',

@@ -22,6 +22,7 @@ enum {
     MOP_SPLIT,   /* fields, which may be unused, then the tuple; gone after allocation */
     MOP_COLLECT, /* the tuple, then fields, of which any may be left out; gone after allocation */
     MOP_JUMP,
+    MOP_INVOKE, /* a jump to successor 0; successor 1 goes on from just after the last call of the block */
     MOP_UNREACHABLE,
     MOP_FIRST_OWN,
 };
@@ -131,4 +132,14 @@ static inline Reg mir_new_reg(MFunction *machine, u32 class) {
 static inline u32 mir_new_slot(MFunction *machine, Size size, u32 align_log2) {
     vec_push(&machine->arena, &machine->slots, (Slot){.size = size, .align_log2 = (u8)align_log2});
     return machine->slots.count - 1;
+}
+
+/* The call that a block's MOP_INVOKE is about, or null if it has another terminator. */
+static inline const MInst *mir_invoked_call(const MFunction *machine, Block block) {
+    const MInst *first = machine->insts.items + machine->blocks[block].first;
+    const MInst *inst = first + machine->blocks[block].count - 1;
+    if (LIKELY(inst->op != MOP_INVOKE)) return NULL;
+    while (inst > first && !(inst->flags & MI_CALL)) inst--;
+    ENSURE(machine->arena.env, inst->flags & MI_CALL, "an invoke has its call in its block");
+    return inst;
 }

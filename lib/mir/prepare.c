@@ -37,6 +37,29 @@ static void align_alloca(Function *fn, Ref ref, u32 stack_align_log2) {
     ir_replace(fn, ref, slack ? align_pointer(&b, memory, align_log2) : memory);
 }
 
+/* A tail call writes its arguments over the caller's own, so those passed by value are first copied out of the way. */
+static void copy_tail_arguments(Function *fn, Ref call) {
+    enum { MAX_COPIED = 1 << 16 };
+    Signature callee = *ir_signature(fn->module, ir_inst(fn, call)->signature);
+    for (u32 i = 0; i < callee.count; i++) {
+        Ref from = ir_arg(fn, call, i + 1);
+        bool stays = fn->signature == ir_inst(fn, call)->signature && from == ir_param(i);
+        if (!(callee.params[i].flags & PARAM_BYVAL) || stays || ir_op(fn, from) == OP_SLOT) continue;
+        i64 size = ir_info(fn, callee.params[i].pointee)->size.fixed;
+        Builder b = ir_builder_before(fn, call);
+        if (size > MAX_COPIED)
+            ir_fail(fn->module, STATUS_UNSUPPORTED, b.loc, "this must be a tail call, but it moves more than 64 KiB");
+        Ref copy = ir_new_slot(fn, (Size){size, 0}, 3);
+        for (Size at = {0}; at.fixed < size;) {
+            bool is_word = size - at.fixed >= 8;
+            Ref piece = ir_load(&b, is_word ? TYPE_I64 : TYPE_I8, ir_offset(&b, from, at, 0), 0);
+            ir_store(&b, ir_offset(&b, copy, at, 0), piece, 0);
+            at.fixed += is_word ? 8 : 1;
+        }
+        ir_set_arg(fn, call, i + 1, copy);
+    }
+}
+
 static bool is_private_to(const Function *fn, const u32 *uses, Ref ref, Block block) {
     return ir_inst(fn, ref)->block == block && uses[ref] == 1;
 }
@@ -165,8 +188,10 @@ Changed prepare_for_selection(Job *job) {
         ir_each_block (block, fn)
             if (ir_block(fn, block)->preds.count > 1) spread_return(fn, block, &job->scratch);
     }
-    for (Ref ref = 1, end = fn->insts.count; ref < end; ref++)
+    for (Ref ref = 1, end = fn->insts.count; ref < end; ref++) {
         if (ir_op(fn, ref) == OP_ALLOCA) align_alloca(fn, ref, stack_align_log2);
+        if (ir_op(fn, ref) == OP_CALL && ir_inst(fn, ref)->tail == TAIL_REQUIRED) copy_tail_arguments(fn, ref);
+    }
     align_slots(fn, stack_align_log2);
     if (job->target->backend->before_selection) job->target->backend->before_selection(job);
     ir_each_block (block, fn) split_critical_edges(fn, block);

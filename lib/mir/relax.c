@@ -1,13 +1,10 @@
 #include "mir/relax.h"
 
+#include "mir/handlers.h"
+
 /* Branches only grow, so the rounds end; past this many, every branch takes its longest form. */
 enum { MAX_ROUNDS = 16, TABLE_ENTRY_SIZE = 4 };
 #define MAX_CODE_SIZE ((i64)1 << 30)
-
-static u32 label_offset(const Emitter *e, Label label) {
-    const Mark *mark = &e->marks.items[e->label_marks.items[label]];
-    return mark->at + mark->shift;
-}
 
 static u32 final_offset(const Emitter *e, u64 at, u32 marks_before) {
     return (u32)at + (marks_before ? e->marks.items[marks_before - 1].shift : 0);
@@ -23,7 +20,7 @@ static void place_marks(Emitter *e) {
 }
 
 static i64 branch_distance(const Emitter *e, const Mark *mark) {
-    return (i64)label_offset(e, mark->branch.target) - (mark->at + mark->shift - mark->branch.size);
+    return (i64)emit_label_offset(e, mark->branch.target) - (mark->at + mark->shift - mark->branch.size);
 }
 
 static void size_branches(Emitter *e) {
@@ -94,10 +91,10 @@ static void reserve_tables(Emitter *e, const Block *destination) {
 static void fill_tables(const Emitter *e, const Block *destination, u8 *out) {
     const Function *fn = e->job->fn;
     vec_each (table, &e->tables) {
-        u32 start = label_offset(e, table->label);
+        u32 start = emit_label_offset(e, table->label);
         for (u32 entry = 0; entry < table_cases(fn, table).count; entry++)
             store_integer(out + start + (size_t)entry * TABLE_ENTRY_SIZE,
-                          label_offset(e, table_target(fn, table, destination, entry)) - start, TABLE_ENTRY_SIZE,
+                          emit_label_offset(e, table_target(fn, table, destination, entry)) - start, TABLE_ENTRY_SIZE,
                           e->backend->machine->big_endian);
     }
 }
@@ -117,7 +114,7 @@ static void settle_fixups(const Emitter *e, u8 *out, FunctionCode *code) {
             relocations[code->relocation_count++] = relocation;
             continue;
         }
-        u64 value = label_offset(e, fixup->label) + (u64)relocation.addend;
+        u64 value = emit_label_offset(e, fixup->label) + (u64)relocation.addend;
         if (!e->backend->machine->apply(relocation.type, out + relocation.offset, relocation.offset, value))
             refuse_size(e);
     }
@@ -134,7 +131,9 @@ void relax_and_add_function(Emitter *e, const Block *destination) {
     reserve_tables(e, destination);
     if (e->code.size + 16 * (u64)e->marks.count > MAX_CODE_SIZE) refuse_size(e);
     size_branches(e);
-    FunctionCode code = {.size = final_offset(e, e->code.size, e->marks.count), .has_unwind = true};
+    FunctionCode code = {.size = final_offset(e, e->code.size, e->marks.count)};
+    /* Nothing unwinds through a leaf, and the unwinder is the slower the more modules it knows. */
+    code.has_unwind = e->image->purpose != IMAGE_FOR_JIT || e->machine->has_calls || e->steps.count;
     u8 *out = arena_array(e->arena, u8, code.size);
     Buffer listing = buffer_make(e->arena);
     Str raw_text = e->text ? buffer_as_str(e->text) : (Str){0};
@@ -142,6 +141,7 @@ void relax_and_add_function(Emitter *e, const Block *destination) {
     merge_marks(e, out, raw_text);
     fill_tables(e, destination, out);
     settle_fixups(e, out, &code);
+    if (e->call_sites.count) handlers_write(e, &code);
     for (u32 i = 0; i < e->steps.count; i++)
         e->steps.items[i].offset = final_offset(e, e->steps.items[i].offset, e->step_marks.items[i]);
 

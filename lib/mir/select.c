@@ -236,6 +236,14 @@ static void reserve_phi_operands(Selector *s) {
         }
 }
 
+static void select_landing_pad(Selector *s, Ref pad) {
+    const Unit *units = s->backend->exception_units;
+    if (units[0] == units[1]) job_refuse(s->job, select_inst(s, pad));
+    Ref selector = ir_selector(s->fn, pad);
+    Reg exception = select_def(s, pad), number = selector ? select_def(s, selector) : select_temp(s, TYPE_I32);
+    EMIT(s, (MInst){.op = MOP_NONE}, def_in(exception, units[0]), def_in(number, units[1]));
+}
+
 static void select_one(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     u32 first = s->machine->insts.count;
@@ -253,6 +261,9 @@ static void select_one(Selector *s, Ref ref) {
     if (inst->op == OP_JUMP) select_phi_inputs(s);
     if (inst->op == OP_JUMP || inst->op == OP_UNREACHABLE) {
         select_emit(s, (MInst){.op = inst->op == OP_JUMP ? MOP_JUMP : MOP_UNREACHABLE}, NULL, 0);
+    } else if (UNLIKELY(op_is_for_exceptions(inst->op))) {
+        if (inst->op == OP_INVOKE) select_emit(s, (MInst){.op = MOP_INVOKE}, NULL, 0);
+        if (inst->op == OP_LANDING_PAD) select_landing_pad(s, ref);
     } else if (inst->op != OP_RETURN || !return_follows_tail_call(s, ref)) {
         s->backend->select(s, ref);
     }

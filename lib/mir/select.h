@@ -36,6 +36,7 @@ struct Selector {
     Cpu cpu;
     void *state; /* the target's */
     Placement parameters;
+    bool overwrites_parameters; /* on the stack, for a tail call */
 
     Block block;
     Ref root;          /* the instruction in hand */

@@ -20,17 +20,19 @@ typedef struct Writer {
     u64 offset; /* how much of the section is printed */
 } Writer;
 
-static const char *const section_attributes[SECTION_KIND_COUNT] = {
-    [SECTION_CODE] = "\"ax\",@progbits",
-    [SECTION_READ_ONLY] = "\"a\",@progbits",
-    [SECTION_RELRO] = "\"aw\",@progbits",
-    [SECTION_DATA] = "\"aw\",@progbits",
-    [SECTION_ZERO] = "\"aw\",@nobits",
-    [SECTION_THREAD_DATA] = "\"awT\",@progbits",
-    [SECTION_THREAD_ZERO] = "\"awT\",@nobits",
-    [SECTION_CONSTRUCTORS] = "\"aw\",@init_array",
-    [SECTION_DESTRUCTORS] = "\"aw\",@fini_array",
-    [SECTION_UNWIND] = "\"a\",@progbits",
+static const struct {
+    const char *flags, *type;
+} section_forms[SECTION_KIND_COUNT] = {
+    [SECTION_CODE] = {"ax", "progbits"},
+    [SECTION_READ_ONLY] = {"a", "progbits"},
+    [SECTION_RELRO] = {"aw", "progbits"},
+    [SECTION_DATA] = {"aw", "progbits"},
+    [SECTION_ZERO] = {"aw", "nobits"},
+    [SECTION_THREAD_DATA] = {"awT", "progbits"},
+    [SECTION_THREAD_ZERO] = {"awT", "nobits"},
+    [SECTION_CONSTRUCTORS] = {"aw", "init_array"},
+    [SECTION_DESTRUCTORS] = {"aw", "fini_array"},
+    [SECTION_UNWIND] = {"a", "progbits"},
 };
 
 /* Writes `before`, the symbol, then `after`. */
@@ -168,8 +170,14 @@ static void write_section(Writer *writer, const Section *section, Marks *marks) 
     writer->offset = 0;
     buffer_text(writer->out, "\n\t.section ");
     image_print_name(image, writer->out, section->name);
-    buffer_printf(writer->out, ",%s\n\t.p2align %u\n", section_attributes[section->kind],
-                  log2_floor(section->alignment));
+    buffer_printf(writer->out, ",\"%s%s\",@%s", section_forms[section->kind].flags, section->group ? "G" : "",
+                  section_forms[section->kind].type);
+    if (section->group) {
+        buffer_byte(writer->out, ',');
+        image_print_name(image, writer->out, image->groups.items[section->group - 1].name);
+        buffer_text(writer->out, ",comdat");
+    }
+    buffer_printf(writer->out, "\n\t.p2align %u\n", log2_floor(section->alignment));
     bool follows_function = false;
     vec_each (mark, marks) {
         u64 offset = mark->key / MARK_KIND_COUNT;

@@ -17,7 +17,6 @@ enum {
     DW_CFA_RESTORE = 0xc0,
     INLINE_OPERAND_BITS = 6,
 
-    DW_EH_PE_PCREL_SDATA4 = 0x1b,
     CIE_VERSION = 1,
     FIELD_SIZE = 4,
     RECORD_ALIGNMENT = 8,
@@ -87,33 +86,50 @@ static void finish_record(Section *frames, const Machine *machine, u64 start, co
     frames->size = out->size;
 }
 
-static void write_cie(Section *frames, const Machine *machine) {
+static void write_distance(Image *image, Section *frames, ImageSymbolId to, u64 addend) {
+    image_relocate(image, frames, (Relocation){frames->contents.size, image->machine->relative32, to, (i64)addend});
+    buffer_fill(&frames->contents, 0, FIELD_SIZE);
+}
+
+/* The letters announce the augmentation data: its size, the personality, and how tables and code are addressed. */
+static void write_cie(Image *image, Section *frames, ImageSymbolId personality) {
     Buffer *out = &frames->contents;
-    const FrameRules *rules = &machine->frame;
+    const FrameRules *rules = &image->machine->frame;
+    u64 start = out->size;
     frames->alignment = RECORD_ALIGNMENT;
     buffer_fill(out, 0, (size_t)2 * FIELD_SIZE); /* the length, and the zero that marks a CIE */
     buffer_byte(out, CIE_VERSION);
-    buffer_append(out, "zR", sizeof "zR"); /* there is augmentation data, which gives the encoding of addresses */
+    buffer_text(out, personality ? "zPLR" : "zR");
+    buffer_byte(out, 0);
     buffer_uleb128(out, rules->code_unit);
     buffer_sleb128(out, rules->data_unit);
     buffer_byte(out, rules->return_register);
-    buffer_uleb128(out, 1);
+    buffer_uleb128(out, personality ? 3 + FIELD_SIZE : 1);
+    if (personality) {
+        buffer_byte(out, DW_EH_PE_INDIRECT_PCREL_SDATA4);
+        write_distance(image, frames, personality, 0);
+        buffer_byte(out, DW_EH_PE_PCREL_SDATA4);
+    }
     buffer_byte(out, DW_EH_PE_PCREL_SDATA4);
-    finish_record(frames, machine, 0, rules->entry_steps, rules->entry_step_count);
+    finish_record(frames, image->machine, start, rules->entry_steps, rules->entry_step_count);
 }
 
 void eh_frame_add(Image *image, const Section *section, u64 offset, const FunctionCode *code) {
     const Machine *machine = image->machine;
     Section *frames = image_section(image, SECTION_UNWIND);
     Buffer *out = &frames->contents;
-    if (!frames->size) write_cie(frames, machine);
+    u32 *cie = map_slot(image->arena, &image->cies, code->personality);
+    if (!*cie) {
+        *cie = 1 + (u32)out->size;
+        write_cie(image, frames, code->personality);
+    }
 
     u64 start = out->size;
     buffer_fill(out, 0, FIELD_SIZE);
-    buffer_integer(out, out->size, FIELD_SIZE, machine->big_endian); /* the distance back to the CIE */
-    image_relocate(image, frames, (Relocation){out->size, machine->relative32, section->start, (i64)offset});
-    buffer_fill(out, 0, FIELD_SIZE);
+    buffer_integer(out, out->size - (*cie - 1), FIELD_SIZE, machine->big_endian); /* the distance back to the CIE */
+    write_distance(image, frames, section->start, offset);
     buffer_integer(out, code->size, FIELD_SIZE, machine->big_endian);
-    buffer_uleb128(out, 0); /* no augmentation data */
+    buffer_uleb128(out, code->personality ? FIELD_SIZE : 0);
+    if (code->personality) write_distance(image, frames, code->handlers, 0);
     finish_record(frames, machine, start, code->steps, code->step_count);
 }

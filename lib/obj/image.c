@@ -104,6 +104,32 @@ Section *image_named_section(Image *image, Str name, SectionKind kind) {
     return section;
 }
 
+static u32 group_named(Image *image, Str name) {
+    u32 hash = hash_str(name);
+    index_each_match (id, &image->group_names, hash)
+        if (str_equal(image->groups.items[id - 1].name, name)) return id;
+    vec_push(image->arena, &image->groups, (Group){.name = arena_copy_str(image->arena, name)});
+    index_add(image->arena, &image->group_names, hash, image->groups.count);
+    return image->groups.count;
+}
+
+Section *image_grouped_section(Image *image, Str name, SectionKind kind, Str group) {
+    if (!group.length || image->purpose == IMAGE_FOR_JIT)
+        return name.length ? image_named_section(image, name, kind) : image_section(image, kind);
+    if (name.length) kind = kind_for_name(name, kind);
+    name = name.length ? arena_copy_str(image->arena, name) : str_from(standard_names[kind]);
+    u32 id = group_named(image, group);
+    Group *owner = &image->groups.items[id - 1];
+    vec_each (member, &owner->sections) {
+        if (!str_equal((*member)->name, name)) continue;
+        widen_kind(image, *member, kind);
+        return *member;
+    }
+    vec_push(image->arena, &owner->sections, add_section(image, name, kind));
+    vec_last(&owner->sections)->group = id;
+    return vec_last(&owner->sections);
+}
+
 /* Pads to the alignment and adds `size` bytes for the caller to fill. */
 static u64 section_extend(Image *image, Section *section, u64 size, u64 alignment) {
     Env *env = image->arena->env;
@@ -156,11 +182,24 @@ ImageSymbolId image_constant(Image *image, const void *bytes, u32 size, u32 alig
     return label;
 }
 
+ImageSymbolId image_address_slot(Image *image, ImageSymbolId symbol) {
+    u32 *slot = map_slot(image->arena, &image->address_slots, symbol);
+    if (*slot) return *slot;
+    Section *section = image_section(image, SECTION_RELRO);
+    u64 offset = section_reserve(image, section, sizeof(u64), sizeof(u64));
+    image_relocate(image, section, (Relocation){offset, image->machine->absolute64, symbol, 0});
+    *slot = image_label(image, (Str){0});
+    image_define(image, *slot, section, offset, sizeof(u64));
+    return *slot;
+}
+
 void image_add_initializer(Image *image, SectionKind kind, u32 priority, ImageSymbolId function) {
     char name[32];
     (void)snprintf(name, sizeof name, "%s.%05u", standard_names[kind], priority);
+    const Section *home = image_symbol(image, function)->section;
+    Str group = home && home->group ? image->groups.items[home->group - 1].name : (Str){0};
     Section *section =
-        priority >= DEFAULT_PRIORITY ? image_section(image, kind) : image_named_section(image, str_from(name), kind);
+        image_grouped_section(image, priority >= DEFAULT_PRIORITY ? (Str){0} : str_from(name), kind, group);
     u64 offset = section_reserve(image, section, sizeof(u64), sizeof(u64));
     image_relocate(image, section, (Relocation){offset, image->machine->absolute64, function, 0});
 }
@@ -181,7 +220,7 @@ void image_add_function(Image *image, const FunctionCode *code) {
         Str text = arena_copy_str(image->arena, code->listing);
         vec_push(image->arena, &image->listings,
                  (Listing){code->symbol, MAX(code->alignment, 1), code->has_unwind, text});
-    } else if (image->purpose == IMAGE_FOR_OBJECT && code->has_unwind) {
+    } else if (code->has_unwind) {
         eh_frame_add(image, section, offset, code);
     }
 }
@@ -215,6 +254,8 @@ static void resolve_difference(Image *image, Section *section, const Difference 
 }
 
 void image_finish(Image *image) {
+    if (image->purpose == IMAGE_FOR_JIT && image->standard[SECTION_UNWIND]) /* a linker would add the end mark */
+        section_reserve(image, image->standard[SECTION_UNWIND], sizeof(u32), 1);
     vec_each (symbol, &image->symbols)
         if (symbol->alias_of) resolve_alias(image, symbol);
     vec_each (section, &image->sections)

@@ -68,12 +68,19 @@ typedef struct Section {
     SectionKind kind;
     u32 index;    /* in the image */
     u32 priority; /* of constructors and destructors */
+    u32 group;    /* 1 + its place in `Image.groups`, or 0 */
     u64 alignment, size;
     Buffer contents; /* empty in a section of zeros */
     Vec(Relocation) relocations;
     Vec(Difference) differences;
     ImageSymbolId start; /* a label at offset 0 */
 } Section;
+
+/* Sections of which a linker keeps one set per name: a comdat. */
+typedef struct Group {
+    Str name;
+    Vec(Section *) sections;
+} Group;
 
 typedef struct ImageSymbol {
     Str name;         /* a label's is only a hint to the reader */
@@ -103,8 +110,11 @@ typedef struct Image {
     Vec(Section *) sections;
     Vec(ImageSymbol) symbols; /* the first is unused */
     Vec(Listing) listings;
+    Vec(Group) groups;
     Section *standard[SECTION_KIND_COUNT];
-    Index symbol_names, section_names, constants;
+    Index symbol_names, section_names, group_names, constants;
+    Map address_slots; /* by symbol */
+    Map cies;          /* by personality: 1 + the offset in .eh_frame */
 } Image;
 
 Image *image_new(Arena *arena, const Machine *machine, ImagePurpose purpose);
@@ -117,6 +127,9 @@ Section *image_section(Image *image, SectionKind kind);
 Str section_standard_name(SectionKind kind);
 /* A well-known name decides the kind; otherwise the section becomes of a kind that suits all its uses. */
 Section *image_named_section(Image *image, Str name, SectionKind kind);
+/* The section of this group that has the name, which may be empty for the kind's standard one. With an empty group,
+ * and in the JIT, it is in none. */
+Section *image_grouped_section(Image *image, Str name, SectionKind kind, Str group);
 static inline bool section_is_zero(const Section *section) {
     return section->kind == SECTION_ZERO || section->kind == SECTION_THREAD_ZERO;
 }
@@ -133,6 +146,7 @@ void image_add_difference(Image *image, Section *section, Difference difference)
 
 /* Good until the next new symbol. */
 static inline ImageSymbol *image_symbol(const Image *image, ImageSymbolId id) { return &image->symbols.items[id]; }
+ImageSymbolId image_find_symbol(const Image *image, Str name);
 /* Finds the symbol, or adds it as global and undefined. The name is copied. */
 ImageSymbolId image_symbol_named(Image *image, Str name);
 /* A new, undefined label. The hint may be empty. */
@@ -150,7 +164,9 @@ void image_print_name(const Image *image, Buffer *text, Str name);
 
 /* A label on these bytes in read-only data, shared with every equal constant. */
 ImageSymbolId image_constant(Image *image, const void *bytes, u32 size, u32 alignment);
-/* `kind` is SECTION_CONSTRUCTORS or SECTION_DESTRUCTORS. */
+/* A label on the address of a symbol, in data. */
+ImageSymbolId image_address_slot(Image *image, ImageSymbolId symbol);
+/* `kind` is SECTION_CONSTRUCTORS or SECTION_DESTRUCTORS. The entry joins the group of a function that has one. */
 void image_add_initializer(Image *image, SectionKind kind, u32 priority, ImageSymbolId function);
 
 /* A finished function. Offsets count from its first byte. */
@@ -165,6 +181,7 @@ typedef struct FunctionCode {
     bool has_unwind; /* a leaf has it, with no steps */
     const UnwindStep *steps;
     u32 step_count;
+    ImageSymbolId personality, handlers; /* labels on the address of the routine and on its table; or 0 */
     /* For IMAGE_FOR_ASSEMBLY: the lines between `.cfi_startproc` and `.cfi_endproc`, with each step printed by
      * `unwind_print_step` and a line for each label inside the function. */
     Str listing;

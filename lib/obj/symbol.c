@@ -8,14 +8,20 @@ static ImageSymbolId add_symbol(Image *image, Str name, Binding binding) {
     return image->symbols.count - 1;
 }
 
-ImageSymbolId image_symbol_named(Image *image, Str name) {
+ImageSymbolId image_find_symbol(const Image *image, Str name) {
     u32 hash = hash_str(name);
     index_each_match (id, &image->symbol_names, hash)
         if (str_equal(image_symbol(image, id)->name, name)) return id;
+    return 0;
+}
+
+ImageSymbolId image_symbol_named(Image *image, Str name) {
+    ImageSymbolId id = image_find_symbol(image, name);
+    if (id) return id;
     if (!name.length || memchr(name.data, 0, name.length))
         env_fail(image->arena->env, STATUS_INVALID, NOWHERE, "a symbol's name is empty or holds a zero byte");
-    ImageSymbolId id = add_symbol(image, name, BINDING_GLOBAL);
-    index_add(image->arena, &image->symbol_names, hash, id);
+    id = add_symbol(image, name, BINDING_GLOBAL);
+    index_add(image->arena, &image->symbol_names, hash_str(name), id);
     return id;
 }
 

@@ -9,6 +9,7 @@ void visit_module_roots(const Module *module, SymbolVisitor *visit, void *user) 
 
 void visit_data_references(const Symbol *symbol, SymbolVisitor *visit, void *user) {
     if (symbol->kind == SYMBOL_ALIAS) visit(user, symbol->aliasee);
+    if (symbol->personality) visit(user, symbol->personality);
     if (symbol->kind != SYMBOL_VARIABLE) return;
     vec_each (address, &symbol->initializer.addresses) {
         visit(user, address->target);

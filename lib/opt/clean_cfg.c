@@ -54,8 +54,28 @@ static void simplify_switch(Cleaner *cleaner, Block block, u32 fallback) {
         ir_keep_only_edge(fn, block, fallback);
 }
 
+/* A cleanup that only passes the exception on. */
+static bool only_resumes(const Function *fn, Block block) {
+    Ref pad = ir_landing_pad(fn, block), selector = ir_selector(fn, pad);
+    if (!selector || ir_inst(fn, pad)->list.count) return false;
+    Ref next = ir_inst(fn, selector)->next;
+    return ir_op(fn, next) == OP_RESUME && ir_arg(fn, next, 0) == pad && ir_arg(fn, next, 1) == selector;
+}
+
+static void simplify_invoke(Cleaner *cleaner, Block block) {
+    Function *fn = cleaner->fn;
+    bool may_unwind = !(ir_call_flags(fn, ir_arg(fn, ir_terminator(fn, block), 0)) & FN_NO_UNWIND);
+    if ((may_unwind && !only_resumes(fn, ir_succ(fn, block, 1))) || !agree(cleaner)) return;
+    ir_keep_only_edge(fn, block, 0);
+    cleaner->cut_edges = true;
+}
+
 static void simplify_choice(Cleaner *cleaner, Block block) {
     Function *fn = cleaner->fn;
+    if (ir_op(fn, ir_terminator(fn, block)) == OP_INVOKE) {
+        simplify_invoke(cleaner, block);
+        return;
+    }
     Edges succs = ir_block(fn, block)->succs;
     u32 first = 0;
     while (first + 1 < succs.count && is_dead_end(fn, succs.items[first].block)) first++;

@@ -47,6 +47,11 @@ static void touch_operands(Inference *inference, Ref ref, u32 traits) {
     }
 }
 
+static bool catches_all(const Function *fn, Block block) {
+    Refs clauses = ir_operands(fn, ir_inst(fn, ir_landing_pad(fn, block)));
+    return clauses.count && ir_is_const_bits(fn, clauses.items[0], 0);
+}
+
 static void note_inst(Inference *inference, Ref ref) {
     const Function *fn = inference->fn;
     const Inst *inst = ir_inst(fn, ref);
@@ -54,10 +59,14 @@ static void note_inst(Inference *inference, Ref ref) {
         touch(inference, inst->args[0], inst->type == TYPE_VOID ? WRITES : READS);
         if (inst->op == OP_MEMCPY || inst->op == OP_MEMMOVE) touch(inference, inst->args[1], READS);
     } else if (inst->op == OP_CALL) {
-        inference->flags &= ir_call_flags(fn, ref) | ~(u32)(FN_NO_UNWIND | FN_WILL_RETURN);
+        u32 caught = ir_is_invoked(fn, ref) && catches_all(fn, ir_succ(fn, inst->block, 1)) ? FN_NO_UNWIND : 0;
+        inference->flags &= ir_call_flags(fn, ref) | caught | ~(u32)(FN_NO_UNWIND | FN_WILL_RETURN);
         touch_operands(inference, ref, ir_traits(fn, ref));
     } else if (inst->op == OP_RETURN) {
         inference->flags &= ~(u32)FN_NO_RETURN;
+    } else if (inst->op == OP_RESUME) {
+        inference->flags &= ~(u32)(FN_NO_UNWIND | FN_WILL_RETURN);
+        touch_anything(inference, READS | WRITES);
     } else if (inst->op != OP_PHI && !op_has(inst->op, IS_TERMINATOR)) {
         inference->flags &= ~(u32)FN_WILL_RETURN;
         touch_operands(inference, ref, READS | WRITES);

@@ -2,6 +2,7 @@
  * inlined has to be compiled again. Calls in the inlined code are left to the next run. */
 #include "ir/clone.h"
 #include "opt/inline_cost.h"
+#include "opt/inline_unwind.h"
 #include "opt/opt.h"
 
 /* In about machine instructions, beyond those of the call itself. */
@@ -44,6 +45,7 @@ static Function *inlinable_callee(Job *job, Ref call) {
     SymbolId id = ir_callee(fn, call);
     const Symbol *symbol = id ? ir_symbol(job->module, id) : NULL;
     if (!symbol || !symbol->body || symbol->body == fn || !symbol_is_definitive(symbol)) return NULL;
+    if (!personalities_agree(ir_own_symbol(fn), symbol)) return NULL;
     bool is_forced = ir_call_flags(fn, call) & FN_ALWAYS_INLINE;
     if (ir_inst(fn, call)->flags & FN_NO_INLINE || ir_inst(fn, call)->tail == TAIL_REQUIRED) return NULL;
     if (!is_forced && symbol->flags & (FN_NO_INLINE | FN_NO_OPTIMIZE)) return NULL;
@@ -136,6 +138,8 @@ static void choose_sites(Inliner *inliner, bool only_forced) {
             if (!is_forced && !is_worthwhile(inliner, &site)) continue;
             const Summary *summary = summary_of(job, site.callee);
             inliner->size += summary->size;
+            if (!ir_own_symbol(fn)->personality)
+                ir_own_symbol(fn)->personality = ir_own_symbol(site.callee)->personality;
             inliner->frame_growth += summary->frame_bytes;
             job->call_graph->inlined += summary->size;
             vec_push(&job->scratch, &inliner->sites, site);
@@ -208,13 +212,14 @@ static void adopt_calls(Job *job, const Site *site, Ref first) {
     nodes[site->callee->symbol].calls -= nodes[site->callee->symbol].calls != 0;
 }
 
-static void inline_call(Job *job, const Site *site) {
+static void inline_call(Job *job, const Site *site, Handlers *handlers) {
     Function *fn = job->fn;
     const Function *callee = site->callee;
     ArenaMark mark = arena_mark(&job->scratch);
     Builder b = ir_builder_before(fn, site->call);
     Cloner cloner = cloner_make(&job->scratch, callee, &b);
     Ref first = fn->insts.count, stack = 0;
+    Ref invoke = ir_is_invoked(fn, site->call) ? ir_inst(fn, site->call)->next : 0;
     pass_arguments(&cloner, site->call);
     if (summary_of(job, callee)->has_dynamic_alloca)
         stack = ir_insert(&b, &(Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR});
@@ -228,6 +233,7 @@ static void inline_call(Job *job, const Site *site) {
         ir_replace(fn, site->call, result);
     else
         ir_remove(fn, site->call);
+    if (invoke) inline_unwinding(handlers, fn, invoke, first);
     adopt_calls(job, site, first);
     if (summary_of(job, callee)->has_loop && !(ir_own_symbol(callee)->flags & FN_MUST_PROGRESS))
         ir_own_symbol(fn)->flags &= ~(u32)FN_MUST_PROGRESS;
@@ -238,7 +244,10 @@ static Changed inline_calls(Job *job, bool only_forced) {
     Inliner inliner = {job, job->fn, .size = only_forced ? 0 : summary_of(job, job->fn)->size};
     choose_sites(&inliner, only_forced);
     if (!inliner.sites.count) return CHANGED_NOTHING;
-    vec_each (site, &inliner.sites) inline_call(job, site);
+    Arena arena = arena_make(job->env);
+    Handlers handlers = {.arena = &arena};
+    vec_each (site, &inliner.sites) inline_call(job, site, &handlers);
+    arena_clear(&arena);
     job_count(job, "inlined-calls", inliner.sites.count);
     job->call_graph->nodes[job->fn->symbol].summary.is_current = false;
     ir_remove_unreachable_blocks(job->fn, &job->scratch);

@@ -14,6 +14,10 @@ static u32 cost_of(const Function *fn, const Inst *inst) {
     case OP_INTTOPTR:
     case OP_EXTRACT:
     case OP_INSERT:
+    case OP_LANDING_PAD:
+    case OP_SELECTOR:
+    case OP_TYPE_ID:
+    case OP_INVOKE:
     case OP_JUMP:
     case OP_RETURN:
     case OP_UNREACHABLE: return 0;

@@ -12,6 +12,7 @@ lib_sources += files(
   'if_convert.c',
   'inline.c',
   'inline_cost.c',
+  'inline_unwind.c',
   'known_memory.c',
   'library_calls.c',
   'loop_constants.c',

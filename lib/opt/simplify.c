@@ -179,7 +179,7 @@ static Ref only_value(const Simplifier *s, Ref phi) {
     if (!comes_before(s, only)) return 0;
     if (!undefined) return only;
     Block home = ir_inst(fn, only)->block;
-    if (home && !dominates(s->tree, home, s->block)) return 0;
+    if ((home && !dominates(s->tree, home, s->block)) || ir_is_invoked(fn, only)) return 0;
     return ir_op(fn, undefined) == OP_POISON || known_well_defined(fn, only) ? only : 0;
 }
 
@@ -243,6 +243,10 @@ static Ref visit_library_call(Simplifier *s, Ref ref) {
 
 static void visit_write(Simplifier *s, Ref ref) {
     Function *fn = s->fn;
+    if (ir_is_invoked(fn, ref)) {
+        known_memory_pass(&s->memory, 0);
+        return;
+    }
     Op op = ir_op(fn, ref);
     Ref writer = op == OP_CALL || (op >= OP_MEMCPY && op <= OP_MEMSET) ? visit_library_call(s, ref) : 0;
     known_memory_pass(&s->memory, writer);

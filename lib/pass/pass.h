@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/frequency.h"
-#include "ir/builder.h"
+#include "ir/exceptions.h"
 #include "target/target.h"
 
 /* What the user chose, and where reports go. Each hook may be null. */
@@ -42,6 +42,7 @@ typedef struct Job {
 
     Function *fn;
     Cpu cpu;
+    TypeTable caught_types;
     MFunction *machine; /* from selection on */
     SymbolMap *symbols; /* while generating code */
     void *program;      /* the same for a GPU: see pass/device.h */

@@ -97,6 +97,7 @@ typedef struct Node {
     u32 pred_count, succ_count;
     u32 join, edge;        /* the join that it jumps to, or 0, and its place among the predecessors there */
     u32 arriving, leaving; /* lists of residents: the first for a join, the second for a fork */
+    u32 unwinding;         /* and those just after an invoked call */
     bool is_join, is_header;
     bool is_reentered; /* from a later block */
 } Node;

@@ -37,22 +37,24 @@ static void enter_block(Walk *w) {
     const Node *node = w->node;
     if (!node->pred_count) return;
     const Node *pred = &a->nodes[node->preds[0]];
-    if (!node->is_join && pred + 1 == node) {
+    bool is_pad = inst_at(a, pred->to / 2 - 1)->op == MOP_INVOKE && ir_succ(a->job->fn, pred->block, 1) == node->block;
+    if (!node->is_join && pred + 1 == node && !is_pad) {
         release_dead(w);
         return;
     }
     release_all(w);
     const Resident *residents = a->residents.items;
-    for (u32 i = node->is_join ? node->arriving : pred->leaving; i; i = residents[i].next)
+    u32 leaving = is_pad ? pred->unwinding : pred->leaving;
+    for (u32 i = node->is_join ? node->arriving : leaving; i; i = residents[i].next)
         if (node->is_join || lives_into(a, &w->values[residents[i].reg], node)) admit(w, &residents[i]);
 }
 
-static void remember_leaving(Walk *w, Node *node) {
+static void remember_residents(Walk *w, u32 *list) {
     for (u32 word = 0; word < w->a->word_count; word++)
         for (u64 units = w->held.words[word]; units;) {
             Reg reg = next_holder(w, word, &units);
             const Value *value = &w->values[reg];
-            node->leaving = add_resident(w->a, node->leaving, reg, value->unit, value->flags & VALUE_STORED);
+            *list = add_resident(w->a, *list, reg, value->unit, value->flags & VALUE_STORED);
         }
 }
 
@@ -181,7 +183,7 @@ static void leave_block(Walk *w, Node *node) {
     }
     allocate_instruction(w);
     bool runs_on = node->succ_count == 1 && node[1].preds[0] == node - w->a->nodes;
-    if (node->succ_count && !runs_on) remember_leaving(w, node);
+    if (node->succ_count && !runs_on) remember_residents(w, &node->leaving);
 }
 
 void walk_blocks(Allocation *a) {
@@ -196,9 +198,11 @@ void walk_blocks(Allocation *a) {
         if (node->is_reentered) settle_phis(w);
         enter_block(w);
         for (; inst_at(a, w->index)->op == MOP_PHI; w->index++) add_edit(w, (Edit){.kind = EDIT_DROP});
+        const MInst *invoked = mir_invoked_call(a->machine, node->block);
         for (u32 last = node->to / 2 - 1; w->index < last; w->index++) {
             if (w->index + 1 == last && node->succ_count > 1) move_strays_home(w);
             allocate_instruction(w);
+            if (inst_at(a, w->index) == invoked) remember_residents(w, &node->unwinding);
         }
         leave_block(w, node);
     }

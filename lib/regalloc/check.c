@@ -37,9 +37,10 @@ typedef struct Checker {
     const MFunction *machine;
     const Original *original;
     u32 slot_width;
-    Content *wanted;  /* by cell */
-    U32Vec touched;   /* includes every cell that is wanted */
-    Demands *pending; /* by Block, at its end */
+    Content *wanted;    /* by cell */
+    U32Vec touched;     /* includes every cell that is wanted */
+    Demands *pending;   /* by Block, at its end */
+    Demands *unwinding; /* by Block, just after its invoked call */
     U32Vec queue;
     Map places, seen;
     Block block;
@@ -249,22 +250,29 @@ static void pass_to_predecessors(Checker *c, u32 cell, Content content) {
         Content passed = content;
         if (is_phi)
             passed = content_of(c, c->original->operands[definition->first + 1 + i].reg, content.part, content.is_full);
-        Demands *pending = &c->pending[preds->items[i].block];
+        Demands *pending =
+            &(ir_is_unwind_edge(c->job->fn, preds->items[i]) ? c->unwinding : c->pending)[preds->items[i].block];
         if (!pending->count) vec_push(c->arena, &c->queue, preds->items[i].block);
         vec_push(c->arena, pending, (Demand){cell, passed});
     }
+}
+
+static void take_demands(Checker *c, Demands *demands) {
+    vec_each (pending, demands) demand(c, pending->cell, pending->content);
+    demands->count = 0;
 }
 
 static void check_block(Checker *c, Block block, bool is_first_visit) {
     const MBlock *code = &c->machine->blocks[block];
     c->block = block;
     c->index = code->first + code->count - 1;
-    vec_each (pending, &c->pending[block]) demand(c, pending->cell, pending->content);
-    c->pending[block].count = 0;
-    if (!is_first_visit && !c->touched.count) return;
+    take_demands(c, &c->pending[block]);
+    if (!is_first_visit && !c->touched.count && !c->unwinding[block].count) return;
+    const MInst *invoked = mir_invoked_call(c->machine, block);
     for (u32 left = code->count; left--;) {
         c->index = code->first + left;
         const MInst *inst = &c->machine->insts.items[c->index];
+        if (inst == invoked) take_demands(c, &c->unwinding[block]);
         if (inst->op == MOP_COPY || inst->op == MOP_SPILL || inst->op == MOP_RELOAD)
             pass_through_move(c, inst);
         else
@@ -285,6 +293,7 @@ void check_allocation(Job *job, const Original *original) {
         c.slot_width = MAX(c.slot_width, machine->registers->classes[id].width);
     c.wanted = arena_zeroed(c.arena, Content, MAX_UNITS + (machine->slots.count - original->slot_count) * c.slot_width);
     c.pending = arena_zeroed(c.arena, Demands, job->fn->blocks.count);
+    c.unwinding = arena_zeroed(c.arena, Demands, job->fn->blocks.count);
     Blocks order = job_loops(job)->order;
     for (u32 i = order.count; i--;) check_block(&c, order.items[i], true);
     for (u32 i = 0; i < c.queue.count; i++) check_block(&c, c.queue.items[i], false);

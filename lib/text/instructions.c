@@ -26,8 +26,8 @@ static const Keyword opcodes[] = {
     {"insertelement", OP_INSERT_LANE}, {"shufflevector", OP_SHUFFLE}, {"freeze", OP_FREEZE}, {"frem", OP_FREM},
     {"ptrtoaddr", OP_PTRTOINT}, {"addrspacecast", OP_SPACE_CAST}, {"atomicrmw", OP_ATOMIC_RMW},
     {"cmpxchg", OP_CMPXCHG}, {"fence", OP_FENCE}, {"indirectbr", WORD_INDIRECT_BRANCH}, {"musttail", WORD_MUST_TAIL},
-    {"notail", WORD_NO_TAIL}, {"va_arg", WORD_REFUSED}, {"callbr", WORD_REFUSED}, {"invoke", WORD_EXCEPTION},
-    {"landingpad", WORD_EXCEPTION}, {"resume", WORD_EXCEPTION}, {"catchswitch", WORD_EXCEPTION},
+    {"notail", WORD_NO_TAIL}, {"va_arg", WORD_REFUSED}, {"callbr", WORD_REFUSED}, {"invoke", OP_INVOKE},
+    {"landingpad", OP_LANDING_PAD}, {"resume", OP_RESUME}, {"catchswitch", WORD_EXCEPTION},
     {"catchpad", WORD_EXCEPTION}, {"cleanuppad", WORD_EXCEPTION}, {"catchret", WORD_EXCEPTION},
     {"cleanupret", WORD_EXCEPTION},
 };
@@ -297,6 +297,7 @@ static Ref read_phi(Reader *r) {
     /* Constants that need instructions get them in the entry block. */
     r->b.block = ENTRY_BLOCK;
     r->b.before = ir_terminator(fn, ENTRY_BLOCK);
+    if (ir_op(fn, r->b.before) == OP_INVOKE) r->b.before = ir_inst(fn, r->b.before)->previous;
     do {
         lex_expect(in, '[');
         bool is_local = *in->at == '%';
@@ -497,7 +498,8 @@ static u32 read_opcode(Reader *r) {
     if (*in->at == '}' || in->at[word.length] == ':') reject(r, "the block before this has no terminator");
     u32 opcode = lex_keyword(in, opcodes, "an instruction");
     if (opcode == WORD_REFUSED) refuse(r, "the instruction '%.*s' is not supported", STR_ARG(word));
-    if (opcode == WORD_EXCEPTION) refuse(r, "exceptions are not supported ('%.*s')", STR_ARG(word));
+    if (opcode == WORD_EXCEPTION)
+        refuse(r, "exceptions in the manner of Windows are not supported ('%.*s')", STR_ARG(word));
     return opcode;
 }
 
@@ -549,6 +551,9 @@ Ref read_instruction(Reader *r) {
     case OP_BRANCH: read_branch(r); return 0;
     case OP_SWITCH: read_switch(r); return 0;
     case WORD_INDIRECT_BRANCH: read_indirect_branch(r); return 0;
+    case OP_INVOKE: return read_invoke(r);
+    case OP_LANDING_PAD: return read_landing_pad(r);
+    case OP_RESUME: read_resume(r); return 0;
     case OP_RETURN: read_return(r); return 0;
     case OP_UNREACHABLE: ir_unreachable(&r->b); return 0;
     default: return read_regular(r, opcode);

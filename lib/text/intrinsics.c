@@ -269,6 +269,7 @@ static const Intrinsic intrinsics[] = {
     {"ptr.annotation",          identity,          1, 0, 0},
     {"launder.invariant.group", identity,          1, 0, 0},
     {"strip.invariant.group",   identity,          1, 0, 0},
+    {"eh.typeid.for",           direct,            1, OP_TYPE_ID, 0},
     {"threadlocal.address",     identity,          1, 0, 0}, /* reading its operand made the instruction */
     {"arithmetic.fence",        direct,            1, OP_OPAQUE, 0},
     {"expect",                  expect,            2, 0, 0},

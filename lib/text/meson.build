@@ -3,6 +3,7 @@ lib_sources += files(
   'barriers.c',
   'body.c',
   'calls.c',
+  'exceptions.c',
   'initializers.c',
   'instructions.c',
   'intrinsics.c',

@@ -114,6 +114,7 @@ static void print_function(Printer *p, SymbolId id, const Function *body) {
     if (cpu.cpu.length) print(p, " \"target-cpu\"=$q", cpu.cpu);
     if (cpu.features.length) print(p, " \"target-features\"=$q", cpu.features);
     print_placement(p, symbol, " ");
+    if (body && symbol->personality) print(p, " personality ptr $@", symbol->personality);
     print(p, body ? " {\n" : "\n");
     if (!body) return;
     p->fn = body;

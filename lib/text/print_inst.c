@@ -1,6 +1,7 @@
 /* Prints a function's blocks. Intrinsics have no types in their names and no declarations: LLVM supplies both. */
 #include "base/bitset.h"
 #include "ir/cfg.h"
+#include "ir/exceptions.h"
 #include "text/printer.h"
 
 static const char *const ordering_names[] = {"", "monotonic", "acquire", "release", "acq_rel", "seq_cst"};
@@ -236,7 +237,7 @@ static void print_call(Printer *p, const Inst *inst) {
     const Signature *signature = ir_signature(p->module, inst->signature);
     Refs operands = ir_operands(p->fn, inst);
     print_result(p, inst);
-    print(p, "$scall", tails[inst->tail]);
+    ir_is_invoked(p->fn, p->ref) ? print(p, "invoke") : print(p, "$scall", tails[inst->tail]);
     print_convention(p, signature, 0);
     print_param_attributes(p, signature->result, true);
     print(p, signature->variadic ? " $T (" : " $T ");
@@ -298,6 +299,26 @@ static void print_switch(Printer *p, const Inst *inst) {
         print_target(p, inst->block, (u32)cases.items[i].succ);
     }
     print(p, "\n  ]");
+}
+
+static void print_landing_pad(Printer *p, const Inst *inst) {
+    Refs clauses = ir_operands(p->fn, inst);
+    print(p, inst->index ? "$a = landingpad { ptr, i32 } cleanup" : "$a = landingpad { ptr, i32 }");
+    for (const Ref *clause = clauses.items; clause < clauses.items + clauses.count; clause++) {
+        if (ir_type(p->fn, *clause) == TYPE_PTR) {
+            print(p, " catch $V", *clause);
+            continue;
+        }
+        u32 count = (u32)ir_const_bits(p->fn, *clause);
+        print(p, count ? " filter [$u x ptr] [" : " filter [$u x ptr] zeroinitializer", count);
+        for (u32 i = 1; i <= count; i++) print(p, i < count ? "$V, " : "$V]", *++clause);
+    }
+    print(p, "\n  $r = extractvalue { ptr, i32 } $a, 0");
+}
+
+static void print_resume(Printer *p) {
+    print(p, "$a = insertvalue { ptr, i32 } poison, $0, 0\n  $b = insertvalue { ptr, i32 } $a, $1, 1\n");
+    print(p, "  resume { ptr, i32 } $b");
 }
 
 static void print_return(Printer *p, const Inst *inst) {
@@ -371,6 +392,12 @@ static void print_inst(Printer *p, const Inst *inst) {
     case OP_JUMP:
     case OP_BRANCH: print_branch(p, inst); break;
     case OP_SWITCH: print_switch(p, inst); break;
+    case OP_INVOKE:
+        print(p, "    to label $l unwind label $l", ir_succ(p->fn, inst->block, 0), ir_succ(p->fn, inst->block, 1));
+        break;
+    case OP_LANDING_PAD: print_landing_pad(p, inst); break;
+    case OP_SELECTOR: print(p, "$r = extractvalue { ptr, i32 } %v$u.a, 1", inst->args[0]); break;
+    case OP_RESUME: print_resume(p); break;
     case OP_RETURN: print_return(p, inst); break;
     default: (op_is_for_gpu(inst->op) ? print_gpu_operation : print_regular)(p, inst);
     }
@@ -393,6 +420,7 @@ static void print_block(Printer *p, Block block) {
     print(p, block == ENTRY_BLOCK ? "b$u:\n" : "\nb$u:\n", block);
     if (block == ENTRY_BLOCK) print_slots(p);
     ir_each_inst (ref, fn, block) {
+        if (ir_op(fn, ref) == OP_UNREACHABLE && ir_op(fn, ir_inst(fn, ref)->previous) == OP_RESUME) break;
         p->ref = ref;
         print(p, "  ");
         print_inst(p, ir_inst(fn, ref));

@@ -240,6 +240,11 @@ typedef struct Call {
 Ref read_call(Reader *r, Tail tail);
 void finish_calls(Reader *r);
 
+/* exceptions.c */
+Ref read_invoke(Reader *r);
+Ref read_landing_pad(Reader *r);
+void read_resume(Reader *r);
+
 /* barriers.c */
 Ref build_empty_asm(Reader *r, Str constraints, const Call *call);
 

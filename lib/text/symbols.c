@@ -278,8 +278,9 @@ static void read_function_tail(Reader *r, SymbolId id) {
         } else if (symbol->defined && *in->at == '!') {
             read_attachment(r);
         } else if (lex_accept_word(in, "personality")) {
-            /* It only matters to a landing pad, which is refused. */
-            read_address(r, read_type(r));
+            Address routine = read_address(r, read_type(r));
+            if (routine.minus || routine.addend) refuse(r, "a personality must be a symbol");
+            symbol->personality = routine.target;
         } else if (lex_is_at_word(in, "prefix") || lex_is_at_word(in, "prologue") || lex_is_at_word(in, "gc")) {
             lex_fail(in, STATUS_UNSUPPORTED, "'%.*s' is not supported", STR_ARG(lex_peek_word(in)));
         } else if (read_address_space(r)) {

@@ -160,6 +160,8 @@ static cg_value *build_like(Copier *c, cg_value *value, cg_value **operands, uin
     case CG_OP_JUMP: return cg_build_jump(b, successor(c, value, 0));
     case CG_OP_BRANCH: return cg_build_branch(b, operands[0], successor(c, value, 0), successor(c, value, 1));
     case CG_OP_SWITCH: return copy_switch(c, value, operands[0], successor(c, value, 0));
+    case CG_OP_INVOKE: return cg_build_invoke(b, operands[0], successor(c, value, 0), successor(c, value, 1));
+    case CG_OP_LANDING_PAD: return cg_build_landing_pad(b, operands, count, cg_value_immediate(value));
     case CG_OP_RETURN: return cg_build_return(b, operands[0]);
     case CG_OP_UNREACHABLE: return cg_build_unreachable(b);
     default: return cg_build(b, cg_value_op(value), type, operands, count, cg_value_immediate(value));
@@ -261,6 +263,7 @@ static void declare(Copier *c, cg_symbol *symbol) {
 
 static void define(Copier *c, cg_symbol *symbol) {
     if (cg_symbol_kind_of(symbol) == CG_SYMBOL_FUNCTION) {
+        cg_function_set_personality(same_symbol(c, symbol), same_symbol(c, cg_function_personality(symbol)));
         copy_body(c, symbol);
     } else if (cg_symbol_kind_of(symbol) == CG_SYMBOL_GLOBAL) {
         copy_initializer(c, symbol);
