@@ -15,6 +15,15 @@ static void compact(Job *job) {
     job_forget_cfg(job);
 }
 
+/* A function that has grown leaves its old arrays behind in further chunks, which the next one can use. */
+static void shed_outgrown_memory(Job *job) {
+    if (!job->fn->arena.top->below) return;
+    Function packed;
+    ir_function_pack(&packed, job->fn);
+    ir_function_free(job->fn);
+    *job->fn = packed;
+}
+
 static void sweep(Job *job) {
     run_pass(job, PASS_DCE);
     run_pass(job, PASS_CLEAN_CFG);
@@ -53,6 +62,7 @@ static void inline_calls(Job *job) {
     }
     if (run_pass(job, PASS_TAIL_RECURSION)) node->is_untidy = true, node->summary.is_current = false;
     run_pass(job, PASS_EFFECTS);
+    shed_outgrown_memory(job);
 }
 
 /* Removing or unrolling an inner loop makes the one around it innermost. */
@@ -97,6 +107,7 @@ static void finish(Job *job) {
     if (has_loops) run_pass(job, PASS_HOIST_SETUPS);
     run_pass(job, PASS_CLEAN_CFG);
     run_pass(job, PASS_TAIL_CALLS);
+    shed_outgrown_memory(job);
 }
 
 static void for_each_function(Job *job, void (*stage)(Job *job)) {

@@ -38,9 +38,12 @@ Arguments parse_arguments(int count, char **words);
 typedef struct Text {
     const char *bytes;
     size_t size;
+    bool is_mapped;
 } Text;
 
 Text read_input(const char *path);
+/* Frees the pages of a mapped input; they come back from the file if an error shows a line. */
+void set_input_aside(Text input);
 /* A regular file gets all of it or stays as it was. */
 void write_output(const char *path, Text contents);
 

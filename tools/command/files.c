@@ -26,7 +26,7 @@ static Text read_stream(int file, const char *path) {
             bytes = checked(realloc(bytes, capacity));
         }
         ssize_t got = read(file, bytes + size, capacity - size);
-        if (!got) return (Text){bytes, size};
+        if (!got) return (Text){bytes, size, false};
         if (got < 0 && errno != EINTR) cannot("read", path);
         if (got > 0) size += (size_t)got;
     }
@@ -41,16 +41,20 @@ Text read_input(const char *path) {
     size_t size = (size_t)status.st_size;
     void *mapped =
         S_ISREG(status.st_mode) ? mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0) : MAP_FAILED;
-    Text text = mapped == MAP_FAILED ? read_stream(file, path) : (Text){mapped, size};
+    Text text = mapped == MAP_FAILED ? read_stream(file, path) : (Text){mapped, size, true};
     close(file);
     return text;
+}
+
+void set_input_aside(Text input) {
+    if (input.is_mapped) (void)madvise((void *)input.bytes, input.size, MADV_DONTNEED);
 }
 
 static bool write_all(int file, Text contents) {
     while (contents.size) {
         ssize_t written = write(file, contents.bytes, contents.size);
         if (written < 0 && errno != EINTR) return false;
-        if (written > 0) contents = (Text){contents.bytes + written, contents.size - (size_t)written};
+        if (written > 0) contents.bytes += written, contents.size -= (size_t)written;
     }
     return true;
 }

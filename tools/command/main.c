@@ -87,6 +87,7 @@ int main(int argc, char **argv) {
                                                                                   release_in_huge_pages, &c.pages));
     configure(&c);
     cg_module_parse(c.module, c.source.bytes, c.source.size);
+    if (c.source.size >= LARGE_INPUT) set_input_aside(c.source);
     /* Unlike a return, this keeps `c` in sight of a leak checker. */
     if (c.arguments.action == RUN) exit(run(&c));
     exit(c.arguments.action == INTERPRET ? interpret(&c) : emit(&c));

@@ -49,7 +49,7 @@ static Text find_line(Text source, uint32_t number) {
     const char *newline = memchr(start, '\n', (size_t)(end - start));
     if (newline) end = newline;
     if (end > start && end[-1] == '\r') end--;
-    return (Text){start, (size_t)(end - start)};
+    return (Text){.bytes = start, .size = (size_t)(end - start)};
 }
 
 static bool continues_character(char byte) { return ((unsigned char)byte & 0xc0) == 0x80; }
