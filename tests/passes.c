@@ -15,7 +15,7 @@
 static const char *const files[] = {
     "clean-cfg",     "sroa",           "simplify",     "dce",        "thread-jumps",   "globals",        "arguments",
     "inline",        "tail-recursion", "effects",      "if-convert", "unused-symbols", "loop-constants", "sink",
-    "switch-tables", "partial-loads",  "square-roots", "tail-calls", "dead-stores",
+    "switch-tables", "partial-loads",  "square-roots", "tail-calls", "dead-stores",    "divisions",
 };
 
 static u32 count_of(const Function *fn, Str kind) {

@@ -53,3 +53,17 @@ end:
   %r = phi i64 [ %q, %a ], [ 0, %entry ]
   ret i64 %r
 }
+
+; expect @two_tests branch=0
+define i64 @two_tests(i64 %x, i64 %y, ptr %p) {
+  %c = icmp ult i64 %x, 5
+  br i1 %c, label %a, label %end
+a:
+  %d = icmp ult i64 %y, 7
+  br i1 %d, label %b, label %end
+b:
+  br label %end
+end:
+  %r = phi i64 [ %x, %0 ], [ %x, %a ], [ %y, %b ]
+  ret i64 %r
+}
