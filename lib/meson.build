@@ -19,6 +19,7 @@ subdir('jit')
 subdir('jit/trampolines')
 subdir('compile')
 subdir('target')
+subdir('target/s390x')
 subdir('target/x86_64')
 subdir('api')
 

@@ -21,6 +21,7 @@ test_programs = [
   'random',
   'regalloc',
   'rebuild',
+  's390x_encoding',
   'x86_64_encoding',
   'rules',
   'text',

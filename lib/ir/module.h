@@ -26,7 +26,7 @@ enum {
 
 typedef struct Param {
     Type type;
-    Type pointee; /* with PARAM_BYVAL or PARAM_SRET */
+    Type pointee; /* with PARAM_BYVAL or PARAM_SRET; or the vector that legalization padded to this one */
     u16 flags;
     u8 align_log2; /* of the pointee */
     /* Set by legalization on the first of the parts that one integer or array became, for conventions that keep

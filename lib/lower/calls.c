@@ -16,8 +16,20 @@ typedef struct Shape {
     bool *by_reference; /* for each parameter of the original */
 } Shape;
 
+static bool goes_by_copy(const Lowering *l, const Param *param) {
+    return l->legality->passes_byval_by_reference && param->flags & PARAM_BYVAL;
+}
+
+static bool copies_an_argument(const Lowering *l, const Inst *call) {
+    const Signature *signature = ir_signature(l->fn->module, call->signature);
+    for (u32 i = 0; i < signature->count; i++)
+        if (goes_by_copy(l, &signature->params[i])) return true;
+    return false;
+}
+
 bool lower_passes_specially(const Lowering *l, const Inst *inst) {
     if (inst->op != OP_CALL && inst->op != OP_RETURN) return false;
+    if (inst->op == OP_CALL && l->legality->passes_byval_by_reference && copies_an_argument(l, inst)) return true;
     Type wide = l->legality->passes_wide_by_reference ? TYPE_F128 : TYPE_NONE;
     ir_each_operand (operand, l->fn, inst)
         if (type_of(l, *operand) == wide || is_scalable(l, type_of(l, *operand))) return true;
@@ -38,11 +50,14 @@ static bool claims_registers(Lowering *l, Type type, u64 *taken) {
     return l->legality->takes_scalable(taken, info_of_type(l, leaves.items[0]), leaves.count);
 }
 
-/* `taken` says which registers earlier scalable arguments have. */
-static bool goes_by_reference(Lowering *l, Type type, u64 *taken) {
-    if (!claims_registers(l, type, taken)) return true;
+static bool is_passed_as_too_wide(const Lowering *l, Type type) {
     const TypeInfo *info = info_of_type(l, type);
     return l->legality->passes_wide_by_reference && info->kind < KIND_VECTOR && info->bits > 64;
+}
+
+/* `taken` says which registers earlier scalable arguments have. */
+static bool goes_by_reference(Lowering *l, Type type, u64 *taken) {
+    return !claims_registers(l, type, taken) || is_passed_as_too_wide(l, type);
 }
 
 /* The type with the same bits in which a value crosses a call. */
@@ -104,6 +119,7 @@ static void add_param(Lowering *l, Param param, Params *params) {
     bool is_whole = kind < KIND_VECTOR || (is_scalable(l, param.type) && info_of_type(l, param.type)->sized);
     for (u32 i = 0; i < types.count; i++) {
         Param leaf = {.type = types.items[i], .flags = kind == KIND_INT && types.count == 1 ? param.flags : 0};
+        if (kind == KIND_VECTOR && types.count == 1) leaf.pointee = param.type;
         if (!i && (kind == KIND_ARRAY || (is_whole && types.count > 1))) {
             leaf.parts = (u8)MIN(types.count, 255U);
             leaf.align_log2 = align_log2_of(l, param.type);
@@ -117,11 +133,13 @@ static bool fits_result_registers(const Lowering *l, U32Vec types) {
     vec_each (type, &types) {
         const TypeInfo *info = info_of_type(l, *type);
         if (info->scalable) continue; /* see `claims_registers` */
+        if (is_passed_as_too_wide(l, *type)) return false;
         vectors += info->kind == KIND_VECTOR;
         floats += info->kind == KIND_FLOAT;
         integers += info->kind == KIND_INT || info->kind == KIND_POINTER;
     }
-    return integers <= most && floats + vectors <= most;
+    u32 most_vectors = l->legality->vector_result_registers;
+    return integers <= most && (most_vectors ? floats <= most && vectors <= most_vectors : floats + vectors <= most);
 }
 
 static Shape legal_shape(Lowering *l, SignatureId id) {
@@ -148,7 +166,8 @@ static Shape legal_shape(Lowering *l, SignatureId id) {
         bool is_extra =
             i >= old.fixed && is_scalable(l, old.params[i].type) && info_of_type(l, old.params[i].type)->sized;
         shape.by_reference[i] = is_extra || goes_by_reference(l, old.params[i].type, &taken);
-        add_param(l, shape.by_reference[i] ? (Param){.type = TYPE_PTR} : old.params[i], &params);
+        bool is_address = shape.by_reference[i] || goes_by_copy(l, &old.params[i]);
+        add_param(l, is_address ? (Param){.type = TYPE_PTR} : old.params[i], &params);
         if (i < old.fixed) legal.fixed = params.count;
     }
     legal.params = params.items;
@@ -214,6 +233,14 @@ static Ref call_result(Lowering *l, Ref call, Type type, U32Vec types) {
     return received(l, type, &next);
 }
 
+static Ref copy_pointee(Lowering *l, Ref pointer, const Param *param) {
+    Size size = info_of_type(l, param->pointee)->size;
+    Ref copy = ir_new_slot(l->fn, size, MAX(param->align_log2, align_log2_of(l, param->pointee)));
+    lower_emit(l,
+               (Inst){.op = OP_MEMCPY, .type = TYPE_VOID, .args = {copy, pointer, constant(l, TYPE_I64, size.fixed)}});
+    return copy;
+}
+
 Ref lower_call(Lowering *l, const Inst *call) {
     Function *fn = l->fn;
     Signature old = *ir_signature(fn->module, call->signature);
@@ -235,6 +262,9 @@ Ref lower_call(Lowering *l, const Inst *call) {
             Inst copy = lower_temporary(l, old.params[i].type);
             lower_store_at(l, &copy, bytes_at(0), argument);
             argument = copy.args[0];
+            uses_stack = true;
+        } else if (goes_by_copy(l, &old.params[i])) {
+            argument = copy_pointee(l, argument, &old.params[i]);
             uses_stack = true;
         }
         passed_leaves(l, argument, old.params[i].flags, &operands);

@@ -136,7 +136,7 @@ static void emit_variable(SymbolMap *map, SymbolId id) {
     const Initializer *initializer = &variable->initializer;
     ImageSymbolId symbol = symbol_map_get(map, id);
     u64 size = (u64)type_info(&map->module->types, variable->type)->size.fixed;
-    u64 alignment = (u64)1 << variable->align_log2;
+    u64 alignment = (u64)1 << MAX(variable->align_log2, image->machine->variable_align_log2);
     bool is_placed = variable->section.length > 0, is_zero = is_all_zeros(initializer);
     ENSURE(map->module->env, initializer->length <= size, "an initializer fits its variable");
     if (!is_placed) size = MAX(size, 1); /* so that it has an address of its own */

@@ -19,7 +19,8 @@ typedef struct Machine {
     u16 elf_machine;
     u32 elf_flags;
     bool big_endian;
-    u8 code_padding; /* a byte that traps, to go between functions */
+    u8 code_padding;        /* a byte that traps, to go between functions */
+    u8 variable_align_log2; /* that every variable gets at least */
 
     /* ELF relocation types for data: S + A, and S + A - P. The last is 0 if there is none. */
     u32 absolute32, absolute64, relative32, relative64;

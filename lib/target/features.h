@@ -4,7 +4,7 @@
 #include "target/target.h"
 
 typedef struct Feature {
-    char name[16];
+    char name[32];
     u64 bit;   /* 0 for one that the target cannot do without */
     u64 needs; /* every feature that it implies, directly or not */
 } Feature;

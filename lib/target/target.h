@@ -25,13 +25,15 @@ typedef struct Legality {
     /* Asked about each instruction whose types are all legal, except phis, calls, and terminators other than OP_SWITCH,
      * which is legal if the target has jump tables. */
     Action (*action)(Cpu cpu, const Function *fn, const Inst *inst);
-    u32 float_types;               /* 1 << type for those kept in registers; the others become integers */
-    Type long_double;              /* the type of the C library's `l` functions */
-    bool passes_wide_by_reference; /* i128 and fp128, in arguments and results */
-    u8 result_registers;           /* per bank; a result with more parts goes through a hidden PARAM_SRET pointer */
-    u8 inline_copy_bytes;          /* the longest memcpy or memset that becomes loads and stores */
-    Type widest_copy;              /* the type that they use */
-    bool freestanding;             /* has neither the C library nor libgcc: loops stand in for what they can */
+    u32 float_types;                /* 1 << type for those kept in registers; the others become integers */
+    Type long_double;               /* the type of the C library's `l` functions */
+    bool passes_wide_by_reference;  /* i128 and fp128, in arguments and results */
+    bool passes_byval_by_reference; /* the caller makes the copy, and passes its address */
+    u8 vector_result_registers;     /* if vectors have their own, and do not count as floats */
+    u8 result_registers;            /* per bank; a result with more parts goes through a hidden PARAM_SRET pointer */
+    u8 inline_copy_bytes;           /* the longest memcpy or memset that becomes loads and stores */
+    Type widest_copy;               /* the type that they use */
+    bool freestanding;              /* has neither the C library nor libgcc: loops stand in for what they can */
 
     /* Vectors; docs/legalization.md has the contract. Without these hooks every fixed vector becomes scalars. */
     u32 (*vector_sizes)(Cpu cpu, Type element); /* the sizes in bytes of its legal vectors, or-ed: 16 | 32 for AVX2 */

@@ -1,10 +1,12 @@
 /* The list of targets. */
 #include "target/target.h"
 
+extern const Target s390x_target;
 extern const Target x86_64_target;
 
 static const Target *const targets[] = {
     &x86_64_target,
+    &s390x_target,
 };
 
 #if defined(__x86_64__)
