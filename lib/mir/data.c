@@ -84,6 +84,8 @@ static bool is_in_standard_section(const Symbol *function) {
     return !function->section.length && !function->comdat.length;
 }
 
+bool symbol_map_is_near(const SymbolMap *map, SymbolId id) { return is_near(map->image, ir_symbol(map->module, id)); }
+
 bool symbol_map_is_close(const SymbolMap *map, SymbolId caller, SymbolId callee) {
     const Symbol *symbol = ir_symbol(map->module, callee);
     return map->is_compact && symbol->body && is_near(map->image, symbol) && binding_of(symbol) != BINDING_WEAK &&

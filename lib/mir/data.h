@@ -23,6 +23,7 @@ ImageSymbolId symbol_map_get(SymbolMap *map, SymbolId id);
 ImageSymbolId symbol_map_routine(SymbolMap *map, Str name);
 /* For `FunctionCode.section`. */
 Section *symbol_map_code_section(SymbolMap *map, SymbolId function);
+bool symbol_map_is_near(const SymbolMap *map, SymbolId id);
 /* Whether a short call in `caller` is sure to reach `callee`. */
 bool symbol_map_is_close(const SymbolMap *map, SymbolId caller, SymbolId callee);
 /* How code must reach a thread-local variable; never TLS_LOCAL_DYNAMIC. */

@@ -182,6 +182,17 @@ static void emit_instructions(Walk *walk, Block block, Block next, u32 copies_le
     }
 }
 
+static void place_symbols(MFunction *machine, SymbolMap *symbols) {
+    vec_each (inst, &machine->insts) {
+        if (inst->anchor >= MSYMBOL_OF_CONSTANT) {
+            Str bytes = machine->constants.items[inst->anchor - MSYMBOL_OF_CONSTANT];
+            inst->anchor = image_constant(symbols->image, bytes.data, (u32)bytes.length, 1U << log2_ceil(bytes.length));
+        } else if (inst->anchor >= MSYMBOL_OF_MODULE) {
+            inst->anchor = symbol_map_get(symbols, inst->anchor - MSYMBOL_OF_MODULE);
+        }
+    }
+}
+
 Changed emit_function(Job *job) {
     const Backend *backend = job->target->backend;
     Arena *arena = &job->scratch;
@@ -190,6 +201,7 @@ Changed emit_function(Job *job) {
     e.cpu = job->cpu;
     e.code = buffer_make(arena);
     e.text = e.image->purpose == IMAGE_FOR_ASSEMBLY ? &text : NULL;
+    place_symbols(job->machine, job->symbols);
     if (backend->after_allocation) backend->after_allocation(job);
     e.frame = frame_start(job);
     backend->lay_out_frame(&e);

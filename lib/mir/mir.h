@@ -63,9 +63,15 @@ typedef enum AnchorKind {
     ANCHOR_SLOT,
     ANCHOR_INCOMING, /* the stack arguments of this function */
     ANCHOR_OUTGOING, /* those of its calls */
-    ANCHOR_SYMBOL,   /* of the image */
+    ANCHOR_SYMBOL,   /* an MSymbol */
     ANCHOR_GOT,      /* that symbol's entry in the global offset table */
 } AnchorKind;
+
+/* An anchor that names a symbol of the module or one of the function's constants. Emission begins by making each an
+ * ImageSymbolId, so that selection and allocation change nothing outside their function. */
+typedef u32 MSymbol;
+#define MSYMBOL_OF_MODULE 0x80000000U
+#define MSYMBOL_OF_CONSTANT 0xc0000000U
 
 typedef struct MInst {
     u16 op;
@@ -100,6 +106,7 @@ struct MFunction {
     MBlock *blocks;  /* by Block */
     Vec(u8) classes; /* by Reg */
     Vec(Slot) slots;
+    Vec(Str) constants;
     u32 outgoing_size, outgoing_align; /* of the stack arguments of its calls */
     bool has_calls;
     bool returns_twice; /* calls setjmp or its like, so no two values share a spill slot */

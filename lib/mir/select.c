@@ -123,9 +123,15 @@ u32 select_slot(Selector *s, Ref slot) {
     return s->values[slot].region - 1;
 }
 
-ImageSymbolId select_symbol(const Selector *s, SymbolId symbol) { return symbol_map_get(s->job->symbols, symbol); }
+bool select_symbol_is_near(const Selector *s, SymbolId symbol) { return symbol_map_is_near(s->job->symbols, symbol); }
 
-ImageSymbolId select_constant(const Selector *s, Ref constant, u32 size) {
+MSymbol select_bytes(const Selector *s, const void *bytes, u32 size) {
+    MFunction *machine = s->machine;
+    vec_push(&machine->arena, &machine->constants, (Str){arena_copy(&machine->arena, bytes, size), size});
+    return MSYMBOL_OF_CONSTANT | (machine->constants.count - 1);
+}
+
+MSymbol select_constant(const Selector *s, Ref constant, u32 size) {
     const TypeInfo *info = ir_info_of(s->fn, constant);
     u32 lane_size = (info->bits + 7) / 8;
     bool big_endian = s->fn->module->types.layout.big_endian;
@@ -135,7 +141,7 @@ ImageSymbolId select_constant(const Selector *s, Ref constant, u32 size) {
             u8 byte = (u8)(ir_const_word(s->fn, constant, lane, at / 8) >> at % 8 * 8);
             bytes[lane * lane_size + (big_endian ? lane_size - 1 - at : at)] = byte;
         }
-    return image_constant(s->job->symbols->image, bytes, size, 1U << log2_ceil(size));
+    return select_bytes(s, bytes, size);
 }
 
 bool select_should_fold_into_address(const Selector *s, Ref ref) {

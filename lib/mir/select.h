@@ -68,9 +68,13 @@ static inline Reg select_temp(Selector *s, Type type) { return mir_new_reg(s->ma
 void select_result(Selector *s, Ref ref, Reg reg);
 /* The frame slot of an OP_SLOT. */
 u32 select_slot(Selector *s, Ref slot);
-ImageSymbolId select_symbol(const Selector *s, SymbolId symbol);
+static inline MSymbol select_symbol(SymbolId symbol) { return MSYMBOL_OF_MODULE | symbol; }
+/* Code may reach it relative to the PC. */
+bool select_symbol_is_near(const Selector *s, SymbolId symbol);
+/* In read-only data, aligned to the power of two that holds them. */
+MSymbol select_bytes(const Selector *s, const void *bytes, u32 size);
 /* A label on the bytes of a constant, in the target's byte order, padded with zeros to `size`. */
-ImageSymbolId select_constant(const Selector *s, Ref constant, u32 size);
+MSymbol select_constant(const Selector *s, Ref constant, u32 size);
 
 static inline const Inst *select_inst(const Selector *s, Ref ref) { return ir_inst(s->fn, ref); }
 static inline bool select_is_wanted(const Selector *s, Ref ref) { return s->values[ref].reg; }

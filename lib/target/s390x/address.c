@@ -57,7 +57,7 @@ bool s390_relative_address(const Selector *s, Ref pointer, u32 size, Rm *address
     SymbolId id = select_inst(s, pointer)->symbol;
     const Symbol *symbol = ir_symbol(s->fn->module, id);
     if (size > 2 && (symbol->kind != SYMBOL_VARIABLE || (u64)1 << symbol->align_log2 < size)) return false;
-    *address = anchored(ANCHOR_SYMBOL, select_symbol(s, id), (i32)offset);
+    *address = anchored(ANCHOR_SYMBOL, select_symbol(id), (i32)offset);
     return true;
 }
 

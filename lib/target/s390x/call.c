@@ -118,7 +118,7 @@ void s390_select_call(Selector *s, Ref ref) {
     MInst inst = {.op = callee ? S390_CALL : S390_CALL_VALUE, .clobbers = CLOBBERS_CALL};
     MOperand target = {0};
     if (callee) {
-        inst.anchor = select_symbol(s, callee);
+        inst.anchor = select_symbol(callee);
     } else {
         Reg address = select_use_here(s, ir_arg(s->fn, ref, 0));
         target = call.is_tail ? use_in(address, R1) : use(address);

@@ -4,7 +4,7 @@
 static MInst from_pool(const Selector *s, u32 op, const u64 *words, u32 count) {
     u8 bytes[VECTOR_BYTES];
     for (size_t i = 0; i < count; i++) store_integer(bytes + i * WORD, words[i], WORD, true);
-    ImageSymbolId label = image_constant(s->job->symbols->image, bytes, count * WORD, count * WORD);
+    MSymbol label = select_bytes(s, bytes, count * WORD);
     return (MInst){.op = (u16)op, .anchor_kind = ANCHOR_SYMBOL, .anchor = label};
 }
 
@@ -92,14 +92,14 @@ bool s390_is_near(const Selector *s, Ref ref) {
     const Symbol *symbol = ir_symbol(s->fn->module, inst->symbol);
     bool may_be_odd = symbol->kind == SYMBOL_ALIAS &&
                       (symbol->aliasee_offset & 1 || ir_symbol(s->fn->module, symbol->aliasee)->kind == SYMBOL_ALIAS);
-    return !may_be_odd && image_symbol(s->job->symbols->image, select_symbol(s, inst->symbol))->is_near;
+    return !may_be_odd && select_symbol_is_near(s, inst->symbol);
 }
 
 static MInst maker_of(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     if (inst->op == OP_SLOT) return (MInst){.op = S390_LA, .anchor_kind = ANCHOR_SLOT, .anchor = select_slot(s, ref)};
     if (inst->op == OP_SYMBOL) {
-        ImageSymbolId symbol = select_symbol(s, inst->symbol);
+        MSymbol symbol = select_symbol(inst->symbol);
         return s390_is_near(s, ref) ? (MInst){.op = S390_LARL, .anchor_kind = ANCHOR_SYMBOL, .anchor = symbol}
                                     : (MInst){.op = S390_LGRL, .anchor_kind = ANCHOR_GOT, .anchor = symbol};
     }

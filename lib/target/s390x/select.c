@@ -40,7 +40,7 @@ Ref s390_same_register(const Selector *s, Ref ref) {
 static void select_tls_address(Selector *s, Ref ref) {
     SymbolId variable = select_inst(s, ref)->symbol;
     MInst inst = {.op = S390_TLS_ADDRESS, .variant = symbol_map_tls_model(s->job->symbols, variable)};
-    inst.anchor = select_symbol(s, variable);
+    inst.anchor = select_symbol(variable);
     if (inst.variant != TLS_GENERAL_DYNAMIC) {
         EMIT(s, inst, def(select_def(s, ref)));
         return;

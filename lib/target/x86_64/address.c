@@ -8,7 +8,7 @@ static Sum sum_of(const Selector *s, Ref ref, bool folds_shared) {
 }
 
 static bool is_near_symbol(const Selector *s, const Inst *inst) {
-    return inst->op == OP_SYMBOL && image_symbol(s->job->symbols->image, select_symbol(s, inst->symbol))->is_near;
+    return inst->op == OP_SYMBOL && select_symbol_is_near(s, inst->symbol);
 }
 
 static bool starts_at_symbol(const Selector *s, const Sum *sum) {
@@ -19,7 +19,7 @@ static bool starts_at_symbol(const Selector *s, const Sum *sum) {
 static Rm address_of_sum(Selector *s, Sum sum) {
     if (!sum.base && sum.scale_log2 == 1) sum.base = sum.index, sum.scale_log2 = 0; /* a shorter encoding */
     if (!starts_at_symbol(s, &sum)) return select_sum_address(s, sum);
-    return anchored(ANCHOR_SYMBOL, select_symbol(s, select_inst(s, sum.base)->symbol), (i32)sum.offset);
+    return anchored(ANCHOR_SYMBOL, select_symbol(select_inst(s, sum.base)->symbol), (i32)sum.offset);
 }
 
 Rm x86_address(Selector *s, Ref pointer) { return address_of_sum(s, sum_of(s, pointer, true)); }

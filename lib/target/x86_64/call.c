@@ -162,7 +162,7 @@ void x86_select_call(Selector *s, Ref ref) {
     SymbolId callee = ir_callee(s->fn, ref);
     MInst inst = {.op = callee ? X86_CALL : X86_CALL_VALUE, .clobbers = CLOBBERS_CALL};
     if (callee) {
-        inst.anchor = select_symbol(s, callee);
+        inst.anchor = select_symbol(callee);
     } else {
         Reg target = select_use_here(s, ir_arg(s->fn, ref, 0));
         own[count++] = call.is_tail ? use_in(target, R11) : use(target);

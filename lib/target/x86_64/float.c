@@ -36,7 +36,7 @@ static Rm sign_mask(const Selector *s, Ref ref, bool inverted) {
     u8 bytes[16] = {0};
     memset(bytes, inverted ? 0xff : 0, size);
     bytes[size - 1] ^= 0x80;
-    return anchored(ANCHOR_SYMBOL, image_constant(s->job->symbols->image, bytes, sizeof bytes, sizeof bytes), 0);
+    return anchored(ANCHOR_SYMBOL, select_bytes(s, bytes, sizeof bytes), 0);
 }
 
 static Reg masked(Selector *s, u32 op, Reg result, Ref source, bool inverted) {

@@ -42,8 +42,8 @@ void x86_materialize(Selector *s, Ref ref, Reg reg) {
     if (inst->op == OP_SLOT) {
         repeatable(s, x86(X86_LEA, 8), reg, anchored(ANCHOR_SLOT, select_slot(s, ref), 0));
     } else if (inst->op == OP_SYMBOL) {
-        ImageSymbolId symbol = select_symbol(s, inst->symbol);
-        bool is_near = image_symbol(s->job->symbols->image, symbol)->is_near;
+        MSymbol symbol = select_symbol(inst->symbol);
+        bool is_near = select_symbol_is_near(s, inst->symbol);
         repeatable(s, x86(is_near ? X86_LEA : X86_MOV, 8), reg,
                    anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
     } else if (inst->op == OP_CONST && (x86_is_integer(s, inst->type) || !inst_const_bits(inst))) {
@@ -62,7 +62,7 @@ void x86_materialize(Selector *s, Ref ref, Reg reg) {
 static void select_tls_address(Selector *s, Ref ref) {
     SymbolId variable = select_inst(s, ref)->symbol;
     MInst inst = {.op = X86_TLS_ADDRESS, .variant = symbol_map_tls_model(s->job->symbols, variable)};
-    inst.anchor = select_symbol(s, variable);
+    inst.anchor = select_symbol(variable);
     if (inst.variant != TLS_GENERAL_DYNAMIC) {
         EMIT(s, inst, def(select_def(s, ref)));
         return;

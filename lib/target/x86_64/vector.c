@@ -17,7 +17,7 @@ Reg vector_unary(Selector *s, MInst inst, Rm source) {
 }
 
 Rm vector_bytes(const Selector *s, const u8 *bytes, u32 size) {
-    return anchored(ANCHOR_SYMBOL, image_constant(s->job->symbols->image, bytes, size, size), 0);
+    return anchored(ANCHOR_SYMBOL, select_bytes(s, bytes, size), 0);
 }
 
 Rm vector_repeating(const Selector *s, Shape shape, u64 lane) {
