@@ -16,7 +16,7 @@ static const char *suffix_of(const S390Inst *inst, FieldKind kind) {
     static const char lane_sizes[][2] = {"b", "h", "f", "g"};
     if (kind == FIELD_CONDITION) return conditions[inst->condition];
     if (kind == FIELD_FLOAT_SIZE) return inst->size == 4 ? "sb" : "db";
-    bool would_name_another = inst->op == S390_VML || inst->op == S390_VUPL;
+    bool would_name_another = inst->op == S390_VML || inst->op == S390_VMAL || inst->op == S390_VUPL;
     return inst->size == 2 && would_name_another ? "hw" : lane_sizes[log2_floor(inst->size)];
 }
 
