@@ -20,11 +20,20 @@ static u32 width_of_data(Lowering *l, Type type) {
     return is_in_vector_registers(l, type) && bits_in(l, type) > 1 ? bits_in(l, type) / 8 : 0;
 }
 
+/* Of the lanes in which the target does a test. Its operands are not lowered yet, so others stand in. */
+static u32 width_of_test(Lowering *l, Inst test) {
+    Type type = type_of(l, test.args[0]);
+    u32 width = width_of_data(l, type);
+    if (!width || test.op != OP_FCMP) return width;
+    test.args[0] = test.args[1] = ir_undef(l->fn, type);
+    return lower_action(l, test) == ACTION_WIDEN ? 2 * width : width;
+}
+
 /* The width that an instruction's own nature gives its result, or 0. */
 static u32 fixed_width(Lowering *l, const Inst *inst) {
     bool tests_data = inst->op == OP_ICMP || inst->op == OP_FCMP || inst->op == OP_IS_CLASS || inst->op == OP_TRUNC ||
                       (inst->op >= OP_UADD_OVERFLOWS && inst->op <= OP_SMUL_OVERFLOWS);
-    if (tests_data) return width_of_data(l, type_of(l, inst->args[0]));
+    if (tests_data) return width_of_test(l, *inst);
     return inst->op == OP_CALL ? bits_in(l, form_of(l, inst->type).part) / 8 : 0;
 }
 

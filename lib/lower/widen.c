@@ -124,12 +124,20 @@ static Ref widen_select(Lowering *l, const Inst *inst) {
     return cast(l, is_integer ? OP_TRUNC : OP_BITCAST, lower_emit(l, select), inst->type);
 }
 
+static Ref compare_as_doubles(Lowering *l, const Inst *inst) {
+    Inst compare = *inst;
+    Type wide = type_with_element(l->types, type_of(l, inst->args[0]), TYPE_F64);
+    for (u32 i = 0; i < 2; i++) compare.args[i] = cast(l, OP_FPEXT, inst->args[i], wide);
+    return lower_emit(l, compare);
+}
+
 Ref lower_widen(Lowering *l, const Inst *inst) {
     if (is_conversion(inst->op)) return widen_conversion(l, inst);
     if (inst->op == OP_SELECT) return widen_select(l, inst);
     if (!inst->args[0] || (inst->op > OP_FCMP)) return 0;
     Type type = type_of(l, inst->args[0]);
     if (element_in(l, type) == TYPE_F16) return widen_half(l, inst);
+    if (element_in(l, type) == TYPE_F32 && inst->op == OP_FCMP) return compare_as_doubles(l, inst);
     if (info_of_type(l, type)->lane_kind != KIND_INT || bits_in(l, type) >= 64) return 0;
     return widen_integer(l, inst, next_wider(l, type));
 }

@@ -181,7 +181,11 @@ static void propose_for_addresses(Problem *p, const Group *group) {
     }
     /* Targets scale an index by the size of an element, if at all. */
     Sum step = group->form.step;
-    i64 size = ir_info(p->fn, ir_info(p->fn, accessed_type(p->fn, first->user))->element)->size.fixed;
+    const TypeInfo *access = ir_info(p->fn, accessed_type(p->fn, first->user));
+    i64 size = ir_info(p->fn, access->element)->size.fixed;
+    if (p->costs->address(p->cpu, access, (AddressMode){.scale = size}) >= IMPOSSIBLE &&
+        p->costs->address(p->cpu, access, (AddressMode){.scale = 1}) < IMPOSSIBLE)
+        size = 1;
     i64 *amount = step.count ? &step.factors[0] : &step.constant;
     if (step.count + (step.constant != 0) == 1 && size > 1 && *amount % size == 0) *amount /= size;
     propose_indices(p, step, true);

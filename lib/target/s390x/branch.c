@@ -1,37 +1,10 @@
 /* Branches. One that compares or counts reaches 64 KiB; beyond that, the opposite test jumps over a long branch. */
 #include "target/s390x/emit.h"
 
-enum { NEAR_BITS = 17, SHORT_SIZE = 4, LONG_SIZE = 6, MAX_COUNT_DISTANCE = 12 /* instructions */ };
+enum { NEAR_BITS = 17, SHORT_SIZE = 4, LONG_SIZE = 6 };
 
 static bool counts(u32 op) { return op == S390_BRCT || op == S390_BRCTG; }
 static bool compares(u32 op) { return op >= S390_CRJ && op <= S390_CLGIJ; }
-
-static bool mentions(const Emitter *e, const MInst *inst, Unit unit) {
-    mir_each_operand (operand, e->machine, inst)
-        if ((operand->unit | 1) == (unit | 1) &&
-            (operand->unit == unit || !operand->reg || mir_class(e->machine, operand->reg)->width > 1))
-            return true;
-    return inst->flags & MI_CALL || (inst->op <= MOP_RELOAD && inst->variant == CLASS_GPR_PAIR);
-}
-
-bool s390_join_count(Emitter *e, const MInst *inst) {
-    if ((inst->op != S390_AHIK && inst->op != S390_AGHIK) || inst->immediate != -1) return false;
-    MInst *test = &e->machine->insts.items[e->block_end - 1 - e->machine->insts.items];
-    bool is_wide = inst->op == S390_AGHIK;
-    Unit counter = emit_unit(e, inst, 0);
-    if (test->op != (is_wide ? S390_CGIJ : S390_CIJ) || test->immediate || test - inst > MAX_COUNT_DISTANCE ||
-        (test->variant != CC_EQUAL && test->variant != (CC_LOW | CC_HIGH)) || emit_unit(e, inst, 1) != counter ||
-        emit_unit(e, test, 0) != counter)
-        return false;
-    const Function *fn = e->job->fn;
-    const Loops *loops = job_loops(e->job);
-    /* A branch whose two sides lead to one place is dropped, and the count with it; a way out of a loop is not. */
-    if (loops->of_block[ir_succ(fn, e->block, 0)] == loops->of_block[ir_succ(fn, e->block, 1)]) return false;
-    for (const MInst *between = inst + 1; between < test; between++)
-        if (mentions(e, between, counter)) return false;
-    test->op = is_wide ? S390_BRCTG : S390_BRCT;
-    return true;
-}
 
 static u32 op_of(const Branch *branch) { return branch->test ? branch->test->op : S390_J; }
 

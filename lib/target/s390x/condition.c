@@ -75,7 +75,7 @@ static bool find_immediate(const Comparison *c, i64 *bound, u32 bits, bool *is_s
     if (fits(*bound, bits, *is_signed)) return true;
     if (!is_equality(c->outcomes)) return false;
     *is_signed = !c->is_signed;
-    i64 other = c->bits == 32 && *is_signed ? sign_extend((u64)*bound, 32) : *bound;
+    i64 other = c->bits == 32 && !*is_signed ? (i64)(u32)*bound : *bound;
     if (!fits(other, bits, *is_signed)) return false;
     *bound = other;
     return true;
@@ -132,7 +132,7 @@ static Test compare_integers(Selector *s, const Inst *inst, bool branches) {
         SWAP(c.left, c.right);
         c.outcomes = predicate_swapped(c.outcomes);
     }
-    if (c.bits < 32 && is_equality(c.outcomes)) c.is_signed = s390_extension(s, c.left) == SIGN_EXTENDED;
+    if (is_equality(c.outcomes)) c.is_signed = c.bits >= 32 || s390_extension(s, c.left) == SIGN_EXTENDED;
     return ir_is_const(s->fn, c.right) ? compare_with_constant(s, &c) : compare_registers(s, &c);
 }
 

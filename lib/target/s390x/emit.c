@@ -251,7 +251,7 @@ u32 s390_emit(Emitter *e, const MInst *inst) {
         PUT(e, .op = S390_TRAP);
     else if (inst->op < MOP_FIRST_OWN)
         emit_move(e, inst);
-    else if (!s390_join_count(e, inst))
+    else
         emit_real(e, inst);
     return 1;
 }

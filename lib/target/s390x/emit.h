@@ -8,9 +8,10 @@ u32 s390_emit(Emitter *e, const MInst *inst);
 /* Puts an instruction with an address, whatever its offset and even if that is from a symbol. Keeps the flags. */
 void s390_put_access(Emitter *e, S390Inst inst);
 
+/* peephole.c */
+void s390_join_instructions(Job *job);
+
 /* branch.c */
-/* Whether this is a decrement that the branch at the end of the block will do instead. */
-bool s390_join_count(Emitter *e, const MInst *inst);
 u32 s390_branch_size(const Emitter *e, const Branch *branch, i64 distance);
 void s390_write_branch(Emitter *e, const Branch *branch, i64 distance, u8 *out);
 void s390_write_nops(u8 *out, u32 size);

@@ -19,6 +19,7 @@ lib_sources += files(
   'machine.c',
   'memory.c',
   'pairs.c',
+  'peephole.c',
   'select.c',
   'shuffle.c',
   'target.c',

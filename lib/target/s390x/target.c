@@ -41,6 +41,7 @@ static const Backend backend = {
     .pass_value = s390_pass_value,
     .store_argument = s390_store_argument,
     .load_argument = s390_load_argument,
+    .after_allocation = s390_join_instructions,
     .lay_out_frame = s390_lay_out_frame,
     .prologue = s390_prologue,
     .epilogue = s390_epilogue,
