@@ -279,6 +279,19 @@ TEST(a_small_loop_is_unrolled_with_a_remainder) {
     ck_assert_uint_eq(shape.inside[OP_STORE], sample_costs(MACHINE_X86)->max_unroll_factor + 1);
 }
 
+TEST_EACH(a_loop_that_waits_for_its_last_result_stays_rolled, 2) {
+    const char *text = test_format(
+        "entry:\n br label %%top\ntop:\n %%i = phi i64 [0, %%entry], [%%i.next, %%top]\n"
+        " %%hash = phi i64 [1, %%entry], [%%next, %%top]\n %%x = mul i64 %s, 1000003\n %%y = lshr i64 %%x, 7\n"
+        " %%next = xor i64 %%y, %%hash\n %%i.next = add nuw i64 %%i, 1\n %%more = icmp ult i64 %%i.next, %%n\n"
+        " br i1 %%more, label %%top, label %%done\ndone:\n ret i64 %%next\n",
+        row ? "%hash" : "%i");
+    Costs costs = *sample_costs(MACHINE_X86);
+    costs.issue_width = 3;
+    Shape shape = shape_of(optimize_loops(function("", text), &costs, (Options){.level = 2}));
+    ck_assert_int_eq(shape.inside[OP_XOR] == 1, row);
+}
+
 TEST(a_cycle_with_two_entries_inside_a_loop_keeps_its_meaning) {
     const char *body = " %odd = trunc i64 %i to i1\n br i1 %odd, label %left, label %right\n"
                        "left:\n %l = phi i64 [%i, %body], [%r.next, %right]\n %l.next = add i64 %l, 3\n"

@@ -45,6 +45,7 @@ Sum sum_of_size(Atoms *atoms, Size size) {
 
 Sum sum_add_scaled(const Sum *a, const Sum *b, i64 factor) {
     if (!sum_is_known(a) || !sum_is_known(b)) return UNKNOWN_SUM;
+    if (!b->count) return sum_plus(*a, wrapping_product(b->constant, factor));
     Sum result = sum_plus(sum_constant(a->constant), wrapping_product(b->constant, factor));
     for (u32 i = 0, j = 0; i < a->count || j < b->count;) {
         AtomId atom = j == b->count || (i < a->count && a->atoms[i] < b->atoms[j]) ? a->atoms[i] : b->atoms[j];
@@ -97,8 +98,8 @@ Sum sum_extreme(Atoms *atoms, Op op, Sum a, Sum b) {
 
 static bool is_extension(const Atom *atom) { return atom->op == OP_SEXT || atom->op == OP_ZEXT; }
 
-Sum sum_truncate(const Atoms *atoms, Sum sum, u32 bits) {
-    if (bits == 64 || !sum_is_known(&sum)) return sum;
+Sum sum_narrow(const Atoms *atoms, Sum sum, u32 bits) {
+    if (!sum_is_known(&sum)) return sum;
     Sum bare = sum_constant(sum.constant);
     for (u32 i = 0; i < sum.count; i++) {
         const Atom *atom = atom_at(atoms, sum.atoms[i]);

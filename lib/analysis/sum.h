@@ -63,8 +63,11 @@ Sum sum_multiply(Atoms *atoms, Sum a, Sum b);
 Sum sum_divide(Atoms *atoms, Sum a, Sum divisor, bool is_exact);
 /* `op` is OP_SMAX or its like. */
 Sum sum_extreme(Atoms *atoms, Op op, Sum a, Sum b);
-/* The canonical sum with the same low bits. */
-Sum sum_truncate(const Atoms *atoms, Sum sum, u32 bits);
+/* The canonical sum with the same low bits. The first is for fewer than 64. */
+Sum sum_narrow(const Atoms *atoms, Sum sum, u32 bits);
+static inline Sum sum_truncate(const Atoms *atoms, Sum sum, u32 bits) {
+    return bits == 64 ? sum : sum_narrow(atoms, sum, bits);
+}
 Sum sum_extend(Atoms *atoms, Op extension, Sum sum, u32 bits);
 
 /* Whether a = ratio * b for a constant other than zero. */

@@ -47,4 +47,5 @@ struct Costs {
     u16 full_unroll_size;   /* the most instructions that a loop may become when it is unrolled completely */
     u8 partial_unroll_size; /* the same for one that stays a loop; 0 leaves those alone */
     u8 max_unroll_factor;   /* a power of two */
+    u8 issue_width;         /* instructions that every CPU runs in a cycle, out of order; 0 if some run in order */
 };

@@ -1,8 +1,15 @@
 #include "target/features.h"
 
+/* Each compile looks up every feature of the host, and most names differ in their first letter. */
+static bool is_named(const char *name, Str wanted) {
+    size_t i = 0;
+    while (i < wanted.length && name[i] && name[i] == wanted.data[i]) i++;
+    return i == wanted.length && !name[i];
+}
+
 static u64 features_of_model(const FeatureTable *table, Env *env, Place place, CpuName name) {
     for (u32 i = 0; i < table->model_count; i++)
-        if (!name.cpu.length || str_equal(name.cpu, str_from(table->models[i].name))) return table->models[i].features;
+        if (!name.cpu.length || is_named(table->models[i].name, name.cpu)) return table->models[i].features;
     /* A front end lists every feature of its CPU, so with a list the name adds nothing. */
     if (!name.features.length)
         env_fail(env, STATUS_UNSUPPORTED, place, "'%.*s' is not a known %s CPU; name its features, or use %s",
@@ -14,7 +21,7 @@ static u64 apply(const FeatureTable *table, Env *env, Place place, Str item, u64
     if (item.data[0] != '+' && item.data[0] != '-')
         env_fail(env, STATUS_INVALID, place, "the feature '%.*s' must start with + or -", STR_ARG(item));
     const Feature *feature = table->features, *end = feature + table->feature_count;
-    while (feature < end && !str_equal((Str){item.data + 1, item.length - 1}, str_from(feature->name))) feature++;
+    while (feature < end && !is_named(feature->name, (Str){item.data + 1, item.length - 1})) feature++;
     if (feature == end) return features;
     if (item.data[0] == '+') return features | feature->bit | feature->needs;
     if (!feature->bit)

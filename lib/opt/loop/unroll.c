@@ -6,6 +6,7 @@ enum { MAX_FULL_TRIPS = 64, MAX_EARLY_EXIT_TRIPS = 8, MAX_DISCOUNT = 3, MAX_COUN
 
 /* Of instructions, in one pass over one function: among thousands of loops, few can be hot. */
 enum { MAX_GROWTH = 16384 };
+enum { LONG_RECURRENCE = 5 }; /* cycles */
 
 static bool has_room(const LoopWalk *walk) { return walk->fn->insts.count - *(const u32 *)walk->state < MAX_GROWTH; }
 
@@ -174,17 +175,51 @@ static bool has_slow_instruction(const Function *fn, Block block) {
     return false;
 }
 
+/* In cycles, and never too many. */
+static u32 least_latency(Op op) {
+    if (op == OP_LOAD) return 4;
+    if (op == OP_MUL || op == OP_FMUL) return 3;
+    if (op == OP_FADD || op == OP_FSUB) return 2;
+    return op != OP_TRUNC && op != OP_ZEXT && op != OP_PTRADD && op != OP_FREEZE;
+}
+
+/* The cycles from a phi of a one-block loop to its next value. */
+static u32 recurrence_latency(LoopWalk *walk, Ref phi) {
+    const Function *fn = walk->fn;
+    Map ready = {0}; /* for what depends on the phi: its cycle, from 1 */
+    map_put(&walk->arena, &ready, phi, 1);
+    ir_each_inst (ref, fn, walk->loop.header) {
+        if (ir_op(fn, ref) == OP_PHI) continue;
+        u32 start = 0;
+        ir_each_operand (operand, fn, ir_inst(fn, ref)) start = MAX(start, map_get(&ready, *operand));
+        if (start) map_put(&walk->arena, &ready, ref, start + least_latency(ir_op(fn, ref)));
+    }
+    return MAX(map_get(&ready, loop_next_of(&walk->loop, phi)), 1U) - 1;
+}
+
+/* Where each iteration waits long for the one before, as in a hash, the counting runs meanwhile and costs nothing. */
+static bool waits_for_itself(LoopWalk *walk, u32 size) {
+    u32 width = walk->costs->issue_width, phis = 0;
+    ir_each_phi (phi, walk->fn, walk->loop.header) {
+        if (!width || ++phis > size) break;
+        u32 latency = recurrence_latency(walk, phi);
+        if (latency >= LONG_RECURRENCE && latency * width >= size) return true;
+    }
+    return false;
+}
+
 static void unroll_partly(LoopWalk *walk) {
     const SimpleLoop *loop = &walk->loop;
     const Costs *costs = walk->costs;
-    if (loop->blocks.count > 1 || copy_size(loop, costs->partial_unroll_size) == UNCOPYABLE) return;
-    if (has_slow_instruction(walk->fn, loop->header) || !has_room(walk)) return;
+    u32 size = loop->blocks.count > 1 ? UNCOPYABLE : copy_size(loop, costs->partial_unroll_size);
+    if (size == UNCOPYABLE || has_slow_instruction(walk->fn, loop->header) || !has_room(walk)) return;
+    if (waits_for_itself(walk, size)) return;
     walk_close_loops(walk, CLOSE_INNERMOST);
     Inductions *all = inductions_new(loop, &walk->arena);
     const Trips *trips = trips_of(all);
     if (!trips || expansion_cost(costs, &all->atoms, &trips->count) > MAX_COUNT_COST) return;
-    u32 size = size_when_unrolled(all, copy_size(loop, costs->partial_unroll_size), true),
-        factor = costs->max_unroll_factor;
+    size = size_when_unrolled(all, size, true);
+    u32 factor = costs->max_unroll_factor;
     while (factor > 1 && (factor * size > costs->partial_unroll_size || 4 * (u64)factor > trips->most)) factor /= 2;
     if (factor > 1 && job_may_rewrite(walk->job)) unroll_by(walk, all, factor);
 }

@@ -40,4 +40,5 @@ const Costs x86_64_costs = {
     .full_unroll_size = 200,
     .partial_unroll_size = 40,
     .max_unroll_factor = 4,
+    .issue_width = 3,
 };
