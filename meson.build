@@ -15,6 +15,9 @@ subdir('lib')
 subdir('tools')
 subdir('examples')
 
+# It needs no test library, so that a cross build can ask for it too.
+guest = executable('guest', 'tests/guest.c', dependencies: [codegen_dep, dependency('threads')], build_by_default: false)
+
 if get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build()).allowed()
   subdir('tests')
 endif

@@ -1,5 +1,5 @@
 # Each links the shared library, as a user's program would. tests/examples.c runs them.
 example_programs = []
-foreach name : ['host_call', 'sum']
+foreach name : ['filter', 'host_call', 'sum', 'tiers']
   example_programs += executable(name, name + '.c', dependencies: codegen_dep)
 endforeach

@@ -11,13 +11,14 @@
 enum { SIGNATURES = 100, MAX_PARAMS = 14, MAX_MEMBERS = 4, MAX_SIZE = 1024 };
 
 typedef struct Platform {
-    const char *triple, *emulator;
+    const char *triple, *emulator, *gcc_options;
     u32 long_double_bits;
-    bool has_half, has_vectors;
+    bool has_half;
 } Platform;
 
 static const Platform platforms[] = {
-    {"x86_64-linux-gnu", "", 80, true, true},
+    {"x86_64-linux-gnu", "", "", 80, true},
+    {"s390x-linux-gnu", "qemu-s390x", "-march=z13", 128, false},
 };
 
 typedef struct CType {
@@ -57,7 +58,6 @@ static CType random_float(Generator *g) {
     case 1: return (CType){cg_type_float(m, 128), "_Float128", false};
     case 2: return g->platform->has_half ? (CType){cg_type_float(m, 16), "_Float16", false} : random_float(g);
     case 3:
-        if (!g->platform->has_vectors) return random_float(g);
         if (below(g, 2)) return (CType){cg_type_vector(m, cg_type_float(m, 32), 4), "Floats", false};
         return (CType){cg_type_vector(m, cg_type_int(m, 16), 4), "Shorts", false};
     default: break;
@@ -309,7 +309,7 @@ TEST_EACH(built_code_and_gcc_call_each_other, COUNT_OF(platforms)) {
     }
     buffer_printf(&main, "return faults || checks != %u;\n}\n", 2 * g->value_count);
     write_temp("main.c", buffer_as_str(&main));
-    run_ok("%s-gcc %s -c theirs.c main.c", platform->triple, gcc_options);
+    run_ok("%s-gcc %s %s -c theirs.c main.c", platform->triple, gcc_options, platform->gcc_options);
     for (u32 level = 0; level <= 2; level += 2) {
         size_t size;
         cg_module_set_level(m, level);

@@ -8,3 +8,11 @@ TEST(host_call) {
     EXPECT_CONTAINS(out, "the host got 144\n");
     EXPECT(!strstr(out, "@square"), "the call was not inlined:\n%s", out);
 }
+
+TEST(filter) { ck_assert_str_eq(run_ok("'%s/examples/filter'", BUILD_DIR), "desk lamp\nchair\n"); }
+
+TEST(tiers) {
+    ck_assert_str_eq(run_ok("'%s/examples/tiers'", BUILD_DIR),
+                     "square: compiled\nsum_of_squares: compiled\nthe total is 83667083500\n"
+                     "square: 100 calls were interpreted\nsum_of_squares: 100 calls were interpreted\n");
+}

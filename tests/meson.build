@@ -7,6 +7,7 @@ test_programs = [
   'command',
   'examples',
   'gpu_host',
+  'jit',
   'layers',
   'legalize',
   'libraries',
@@ -24,8 +25,10 @@ test_programs = [
   's390x_encoding',
   'x86_64_encoding',
   'rules',
+  'saved_code',
   'text',
   'text_errors',
+  'threads',
 ]
 
 check = dependency('check', required: false, allow_fallback: false)
@@ -64,5 +67,5 @@ test_dep = declare_dependency(link_with: test_support, compile_args: test_args, 
 
 foreach name : test_programs
   program = executable('test-' + name.underscorify(), name + '.c', generated_rules[1], dependencies: test_dep, export_dynamic: true)
-  test(name, program, depends: [codegen_shared, codegen_static, codegen_command, example_programs], timeout: 600)
+  test(name, program, depends: [codegen_shared, codegen_static, codegen_command, example_programs, guest], timeout: 600)
 endforeach

@@ -56,4 +56,4 @@ static Ref next_argument(Builder *b, Ref list, Type type, const Passing *passing
     return whole;
 }
 
-const CAbi aarch64_c_abi = {"aarch64", .has_half = true, .has_vectors = true, classify, next_argument};
+const CAbi aarch64_c_abi = {"aarch64", .has_half = true, .classify = classify, .next_argument = next_argument};

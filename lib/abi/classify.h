@@ -35,7 +35,7 @@ typedef struct CArgument {
 
 struct CAbi {
     const char *target;
-    bool has_half, has_x87, has_vectors; /* vectors of 8 and 16 bytes */
+    bool has_half, has_x87;
     /* Asked about the result, unless it is void, and then about each argument. A `bool` comes as i8. */
     Passing (*classify)(Classifier *classifier, CArgument argument);
     /* Advances a va_list, and returns the address of the argument, or of the pointer to it. `classifier` has seen only

@@ -30,7 +30,7 @@ static bool is_c_scalar(const CAbi *abi, Type type) {
 static bool is_c_vector(const CAbi *abi, const TypeInfo *info) {
     bool has_c_lanes = is_c_scalar(abi, info->element) && info->bits >= 8 && info->bits <= 64 && info->count > 1;
     u64 bits = info->count * info->bits;
-    return abi->has_vectors && !info->scalable && has_c_lanes && (bits == 64 || bits == 128);
+    return !info->scalable && has_c_lanes && (bits == 64 || bits == 128);
 }
 
 static _Noreturn void refuse_type(const Lowerer *lowerer, Type type, const char *cause) {

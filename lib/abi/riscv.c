@@ -53,4 +53,4 @@ static Ref next_argument(Builder *b, Ref list, Type type, const Passing *passing
     return c_take_from_stack(b, list, 0, type, 0);
 }
 
-const CAbi riscv_c_abi = {"riscv64", .has_half = true, .has_vectors = true, classify, next_argument};
+const CAbi riscv_c_abi = {"riscv64", .has_half = true, .classify = classify, .next_argument = next_argument};

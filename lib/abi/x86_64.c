@@ -109,4 +109,5 @@ static Ref next_argument(Builder *b, Ref list, Type type, const Passing *passing
     return whole;
 }
 
-const CAbi x86_64_c_abi = {"x86_64", .has_half = true, .has_x87 = true, .has_vectors = true, classify, next_argument};
+const CAbi x86_64_c_abi = {"x86_64", .has_half = true, .has_x87 = true, .classify = classify,
+                           .next_argument = next_argument};

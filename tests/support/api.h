@@ -34,3 +34,22 @@ static inline void *compiled(cg_module *module, const char *name) {
     cg_module_free(module);
     return address;
 }
+
+/* Loads the module, and frees it. */
+static inline cg_code *added(cg_jit *jit, cg_module *module) {
+    cg_code *code = cg_jit_add(jit, module);
+    EXPECT_NO_ERROR(module);
+    cg_module_free(module);
+    return code;
+}
+
+typedef int64_t Constant(void);
+
+/* A module with one Constant. */
+static inline cg_module *returning(const char *name, int64_t value) {
+    cg_module *module = cg_module_new(name);
+    cg_type *type = cg_type_int(module, 64);
+    cg_builder *b = define(module, name, type, NULL, 0);
+    cg_build_return(b, cg_const_int(b, type, value));
+    return module;
+}
