@@ -5,6 +5,7 @@ test_programs = [
   'c_signatures',
   'data',
   'command',
+  'emulated',
   'examples',
   'gpu_host',
   'jit',

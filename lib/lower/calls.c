@@ -119,7 +119,7 @@ static void add_param(Lowering *l, Param param, Params *params) {
     bool is_whole = kind < KIND_VECTOR || (is_scalable(l, param.type) && info_of_type(l, param.type)->sized);
     for (u32 i = 0; i < types.count; i++) {
         Param leaf = {.type = types.items[i], .flags = kind == KIND_INT && types.count == 1 ? param.flags : 0};
-        if (kind == KIND_VECTOR && types.count == 1) leaf.pointee = param.type;
+        if (kind == KIND_VECTOR && types.count == 1 && bits_in(l, param.type) > 1) leaf.pointee = param.type;
         if (!i && (kind == KIND_ARRAY || (is_whole && types.count > 1))) {
             leaf.parts = (u8)MIN(types.count, 255U);
             leaf.align_log2 = align_log2_of(l, param.type);

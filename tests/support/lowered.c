@@ -9,6 +9,8 @@
 #include "text/print.h"
 #include "text/read.h"
 
+#include <stdlib.h>
+
 enum { SLOT = 256, PARAMS = 3, POISON_BYTE = 0xa7 };
 
 typedef struct Memory {
@@ -24,15 +26,19 @@ typedef struct Side {
     Memory memory;
 } Side;
 
-static const char *text_of(Subject s) {
+/* The names of the two functions end in `suffix`. */
+static const char *text_with_suffix(Subject s, const char *suffix) {
     return test_format(
-        "define %s @op(%s %%a, %s %%b, %s %%c, ptr %%m) noinline {\n%s\nret %s %%r\n}\n"
-        "define void @run(ptr %%in, ptr %%out) {\n%%pb = getelementptr i8, ptr %%in, i64 256\n"
+        "define %s @op%s(%s %%a, %s %%b, %s %%c, ptr %%m) noinline {\n%s\nret %s %%r\n}\n"
+        "define void @run%s(ptr %%in, ptr %%out) {\n%%pb = getelementptr i8, ptr %%in, i64 256\n"
         "%%pc = getelementptr i8, ptr %%in, i64 512\n%%m = getelementptr i8, ptr %%out, i64 256\n"
         "%%a = load %s, ptr %%in, align 1\n%%b = load %s, ptr %%pb, align 16\n%%c = load %s, ptr %%pc, align 16\n"
-        "%%r = call %s @op(%s %%a, %s %%b, %s %%c, ptr %%m)\nstore %s %%r, ptr %%out, align 4\nret void\n}\n",
-        s.result, s.a, s.b, s.c, s.body, s.result, s.a, s.b, s.c, s.result, s.a, s.b, s.c, s.result);
+        "%%r = call %s @op%s(%s %%a, %s %%b, %s %%c, ptr %%m)\nstore %s %%r, ptr %%out, align 4\nret void\n}\n",
+        s.result, suffix, s.a, s.b, s.c, s.body, s.result, suffix, s.a, s.b, s.c, s.result, suffix, s.a, s.b, s.c,
+        s.result);
 }
+
+static const char *text_of(Subject subject) { return text_with_suffix(subject, ""); }
 
 static Layout layout_of(void *target, Str triple, Place place) {
     (void)triple, (void)place;
@@ -208,15 +214,18 @@ static void expect_same(const Side *before, const u8 *got, const char *name, con
 
 typedef void Runner(const u8 *in, u8 *out);
 
+static bool is_defined_for_its_memory(Side *side) {
+    if (env_protect(&side->env, interpret, side)) return true;
+    EXPECT_CONTAINS(side->env.failure.message, "undefined behaviour");
+    return false;
+}
+
 static u32 compare_sides(Side *before, Side *after, Runner *native, const char *name, const char *text, u32 runs) {
     u64 random = hash_str(str_from(text));
     u32 compared = 0;
     for (u32 run = 0; run < runs; run++) {
         after->memory = before->memory = pick_memory(&random, before);
-        if (!env_protect(&before->env, interpret, before)) {
-            EXPECT_CONTAINS(before->env.failure.message, "undefined behaviour");
-            continue;
-        }
+        if (!is_defined_for_its_memory(before)) continue;
         if (native) {
             native(after->memory.in, after->memory.out);
         } else {
@@ -254,6 +263,69 @@ u32 check_on_host(const char *cpu, Subject subject, u32 runs) {
     cg_jit_free(jit);
     close_side(&before);
     return compared;
+}
+
+const char *run_on_guest(const Guest *guest, const char *source, const char *options) {
+    return run_ok("'" BUILD_DIR "/tools/codegen' --target=%s %s --check-registers %s -c %s -o guest.o && "
+                  "%s-gcc guest.o -lm -o guest && timeout 60 %s ./guest",
+                  guest->triple, guest->options, options, source, guest->triple, guest->emulator);
+}
+
+/* Reads each run's Memory from the file `inputs`, calls its function, and writes the Memory to `outputs`. */
+static void write_driver(Buffer *program, const U32Vec *subject_of_run) {
+    buffer_printf(program, "@runs = constant [%u x ptr] [", subject_of_run->count + 1);
+    vec_each (subject, subject_of_run) buffer_printf(program, "ptr @run%u, ", *subject);
+    buffer_printf(
+        program,
+        "ptr null]\n@inputs = constant [7 x i8] c\"inputs\\00\"\n@outputs = constant [8 x i8] c\"outputs\\00\"\n"
+        "declare i32 @open(ptr, i32, ...)\ndeclare i32 @creat(ptr, i32)\n"
+        "declare i64 @read(i32, ptr, i64)\ndeclare i64 @write(i32, ptr, i64)\n"
+        "define i32 @main() {\nentry: %%in = alloca [%1$zu x i8], align 64\n"
+        "%%out = getelementptr i8, ptr %%in, i64 %2$zu\n%%from = call i32 (ptr, i32, ...) @open(ptr @inputs, i32 0)\n"
+        "%%to = call i32 @creat(ptr @outputs, i32 384)\nbr label %%test\n"
+        "test: %%at = phi ptr [@runs, %%entry], [%%next, %%body]\n%%run = load ptr, ptr %%at\n"
+        "%%done = icmp eq ptr %%run, null\nbr i1 %%done, label %%end, label %%body\n"
+        "body: call i64 @read(i32 %%from, ptr %%in, i64 %1$zu)\ncall void %%run(ptr %%in, ptr %%out)\n"
+        "call i64 @write(i32 %%to, ptr %%in, i64 %1$zu)\n%%next = getelementptr ptr, ptr %%at, i64 1\n"
+        "br label %%test\nend: ret i32 0\n}\n",
+        sizeof(Memory), offsetof(Memory, out));
+}
+
+u32 check_on_guest(const Guest *guest, const char *level, const Subject *subjects, u32 count, u32 runs) {
+    Arena *arena = test_arena();
+    const Target *target = target_for_triple(test_env(), NOWHERE, str_from(guest->triple));
+    Side *sides = aligned_alloc(_Alignof(Side), count * sizeof *sides);
+    Buffer program = buffer_make(arena), inputs = buffer_make(arena), wanted = buffer_make(arena);
+    U32Vec subject_of_run = {0};
+    for (u32 i = 0; i < count; i++) {
+        Side *side = &sides[i];
+        open_side(side, target, text_of(subjects[i]), false);
+        buffer_text(&program, text_with_suffix(subjects[i], test_format("%u", i)));
+        u64 random = hash_str(str_from(text_of(subjects[i])));
+        for (u32 run = 0; run < runs; run++) {
+            Memory memory = side->memory = pick_memory(&random, side);
+            if (!is_defined_for_its_memory(side)) continue;
+            buffer_append(&inputs, &memory, sizeof memory);
+            buffer_append(&wanted, &side->memory, sizeof memory);
+            vec_push(arena, &subject_of_run, i);
+        }
+    }
+    write_driver(&program, &subject_of_run);
+    write_temp("subjects.ll", buffer_as_str(&program));
+    write_temp("inputs", buffer_as_str(&inputs));
+    run_on_guest(guest, "subjects.ll", level);
+    Str got = read_file(temp_path("outputs"));
+    ck_assert_uint_eq(got.length, wanted.size);
+    const char *name = test_format("%s %s", guest->options, level), *text = NULL;
+    for (size_t run = 0; run < subject_of_run.count; run++) {
+        u32 i = subject_of_run.items[run];
+        if (!run || i != subject_of_run.items[run - 1]) text = text_of(subjects[i]);
+        memcpy(&sides[i].memory, wanted.bytes + run * sizeof(Memory), sizeof(Memory));
+        expect_same(&sides[i], (const u8 *)got.data + run * sizeof(Memory) + offsetof(Memory, out), name, text);
+    }
+    for (u32 i = 0; i < count; i++) close_side(&sides[i]);
+    free(sides);
+    return subject_of_run.count;
 }
 
 const Function *legalized(const Target *target, Subject subject) {

@@ -1,5 +1,5 @@
 /* Checks that a function means the same after legalization as before, on random arguments. The interpreter runs the
- * original; the other side is legalized for a made-up target and interpreted, or compiled for this machine and run. */
+ * original; the other side is legalized for a made-up target and interpreted, or compiled and run. */
 #pragma once
 
 #include "support/machines.h"
@@ -13,5 +13,16 @@ typedef struct Subject {
 /* These say how many runs were compared; those in which the original is undefined are not. */
 u32 check_on_machine(const Target *target, Subject subject, u32 runs);
 u32 check_on_host(const char *cpu, Subject subject, u32 runs);
+
+/* Another machine, with the options that tell `codegen` its CPU and the command that runs its programs. */
+typedef struct Guest {
+    const char *triple, *options, *emulator;
+} Guest;
+
+/* Puts all the subjects in one program. */
+u32 check_on_guest(const Guest *guest, const char *level, const Subject *subjects, u32 count, u32 runs);
+/* Returns what the program prints when compiled with these options of `codegen`. */
+const char *run_on_guest(const Guest *guest, const char *source, const char *options);
+
 /* The function `@op` of the subject, legalized. */
 const Function *legalized(const Target *target, Subject subject);
