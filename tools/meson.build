@@ -5,6 +5,7 @@ codegen_command = executable(
   'command/files.c',
   'command/main.c',
   'command/memory.c',
+  'command/progress.c',
   'command/report.c',
   dependencies: codegen_static_dep,
   install: true,

@@ -14,6 +14,9 @@ cg_status cg_module_set_level(cg_module *module, uint32_t level);
  * `features`, such as "+avx2,-fma", apply on top. Either may be null. Where neither this call nor the function names a
  * CPU, objects and assembly are for the target's baseline, and JIT code is for this machine. */
 cg_status cg_module_set_cpu(cg_module *module, const char *cpu, const char *features);
+/* Compiles the functions of a large module on up to this many threads, from 1, the default, to 256. They give the same
+ * bytes as one. The module's allocator may then be called on any of them, but on one at a time. */
+cg_status cg_module_set_threads(cg_module *module, uint32_t count);
 
 /* Verifies the module and optimizes it in place. Unused private symbols may go, and builders, blocks, values and
  * variables from before are no longer valid: using one is an error. Types and signatures stay. */
@@ -62,7 +65,7 @@ cg_status cg_module_set_stress_registers(cg_module *module, bool on);
 cg_status cg_module_set_check_registers(cg_module *module, bool on);
 
 /* Hooks run on the thread that compiles, and their strings are good only during the call. A hook must return, and
- * any call that it makes on the same module is refused. A null hook turns the report off. */
+ * any call that it makes on the same module is refused, except cg_module_cancel. A null hook turns the report off. */
 
 /* Amounts that have the same name add up. */
 typedef void (*cg_stat_fn)(void *user, const char *name, uint64_t amount);
@@ -73,11 +76,14 @@ typedef void (*cg_remark_fn)(void *user, const char *pass, const char *file, uin
                              const char *message);
 /* One function, as a pass has left it. */
 typedef void (*cg_print_fn)(void *user, const char *pass, const char *text, size_t size);
+/* How far a stage has come. They are "tidy", "inline", "optimize" and "generate"; not all of them always run. */
+typedef void (*cg_progress_fn)(void *user, const char *stage, uint64_t done, uint64_t total);
 
 cg_status cg_module_on_stat(cg_module *module, cg_stat_fn hook, void *user);
 cg_status cg_module_on_time(cg_module *module, cg_time_fn hook, void *user);
 cg_status cg_module_on_remark(cg_module *module, cg_remark_fn hook, void *user);
 cg_status cg_module_on_print(cg_module *module, cg_print_fn hook, void *user);
+cg_status cg_module_on_progress(cg_module *module, cg_progress_fn hook, void *user);
 
 #ifdef __cplusplus
 }

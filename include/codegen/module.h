@@ -24,8 +24,9 @@ typedef enum cg_status {
     CG_ERROR_UNSUPPORTED = 2, /* right, but beyond this library, this target or a stated limit */
     CG_ERROR_UNRESOLVED = 3,  /* a symbol has no definition; see cg_jit_add */
     CG_ERROR_NO_MEMORY = 4,
-    CG_ERROR_SYSTEM = 5,  /* the operating system refused something */
-    CG_ERROR_INTERNAL = 6 /* a fault of the library; please report it */
+    CG_ERROR_SYSTEM = 5,   /* the operating system refused something */
+    CG_ERROR_INTERNAL = 6, /* a fault of the library; please report it */
+    CG_ERROR_CANCELLED = 7
 } cg_status;
 
 /* Of the library that is running, as "MAJOR.MINOR.PATCH". */
@@ -42,6 +43,13 @@ cg_module *cg_module_new(const char *name);
 cg_module *cg_module_new_with_allocator(const char *name, cg_allocate_fn allocate, cg_release_fn release, void *user);
 /* Code that a JIT has loaded from the module lives on. Null is allowed. */
 void cg_module_free(cg_module *module);
+
+/* Past this many bytes, for the module and all that compiling it takes, a call fails with CG_ERROR_NO_MEMORY.
+ * 0, the default, is no limit. Code that a JIT has loaded does not count. */
+cg_status cg_module_set_memory_limit(cg_module *module, size_t bytes);
+/* The call that is reading or compiling the module, or the next one that does, soon fails with CG_ERROR_CANCELLED.
+ * Any thread, hook or signal handler may call this, as long as the module is not freed. */
+void cg_module_cancel(cg_module *module);
 
 /* Errors. The strings live as long as the module. A null module counts as having an error. */
 
@@ -70,6 +78,8 @@ cg_status cg_module_verify(cg_module *module);
 /* The module as it stands, verified, as LLVM IR text that ends in a zero byte. `size` may be null.
  * The text is good until the module is next printed, emitted or freed. */
 const char *cg_module_print(cg_module *module, size_t *size);
+/* Likewise the control-flow graph of one function, or with null of all, in Graphviz's DOT language. */
+const char *cg_module_print_graph(cg_module *module, const char *function, size_t *size);
 
 #ifdef __cplusplus
 }

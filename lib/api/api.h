@@ -69,7 +69,8 @@ typedef struct Hooks {
     cg_time_fn on_time;
     cg_remark_fn on_remark;
     cg_print_fn on_print;
-    void *stat_user, *time_user, *remark_user, *print_user;
+    cg_progress_fn on_progress;
+    void *stat_user, *time_user, *remark_user, *print_user, *progress_user;
 } Hooks;
 
 struct cg_module {

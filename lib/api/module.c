@@ -47,6 +47,16 @@ void cg_module_free(cg_module *module) {
     allocator.release(allocator.user, module, sizeof *module);
 }
 
+cg_status cg_module_set_memory_limit(cg_module *module, size_t bytes) {
+    ENTER_STATUS(module);
+    module->env.limit = bytes;
+    return CG_OK;
+}
+
+void cg_module_cancel(cg_module *module) {
+    if (module) atomic_store_explicit(&module_of(module)->env.is_cancelled, true, memory_order_relaxed);
+}
+
 cg_status api_status(Status status) {
     static const cg_status statuses[] = {
         [STATUS_OK] = CG_OK,
@@ -56,6 +66,7 @@ cg_status api_status(Status status) {
         [STATUS_NO_MEMORY] = CG_ERROR_NO_MEMORY,
         [STATUS_SYSTEM] = CG_ERROR_SYSTEM,
         [STATUS_INTERNAL] = CG_ERROR_INTERNAL,
+        [STATUS_CANCELLED] = CG_ERROR_CANCELLED,
     };
     return statuses[status];
 }
@@ -212,18 +223,35 @@ cg_status cg_module_verify(cg_module *module) {
     return CG_OK;
 }
 
-const char *cg_module_print(cg_module *module, size_t *size) {
-    if (size) *size = 0;
-    ENTER(module, NULL);
+/* `function` is for a graph. */
+static const char *print(cg_module *module, bool as_graph, SymbolId function, size_t *size) {
     const Target *target = api_target(module);
     api_verify(module);
     u64 start = api_begin_work(module);
     if (!module->ir.triple.length) module->ir.triple = str_from(target->triple);
     arena_clear(&module->output);
     Buffer out = buffer_make(&module->output);
-    text_print_module(&module->ir, target->data_layout, &out);
+    if (as_graph)
+        text_print_graph(&module->ir, function, &out);
+    else
+        text_print_module(&module->ir, target->data_layout, &out);
     Str text = buffer_as_str(&out);
     api_end_work(module, "write", start);
     if (size) *size = text.length;
     return text.data;
+}
+
+const char *cg_module_print(cg_module *module, size_t *size) {
+    if (size) *size = 0;
+    ENTER(module, NULL);
+    return print(module, false, 0, size);
+}
+
+const char *cg_module_print_graph(cg_module *module, const char *function, size_t *size) {
+    if (size) *size = 0;
+    ENTER(module, NULL);
+    SymbolId id = function ? ir_find_symbol(&module->ir, str_from(function)) : 0;
+    REQUIRE(module, !function || (id && ir_symbol(&module->ir, id)->body), "the module defines no function '%s'",
+            function);
+    return print(module, true, id, size);
 }

@@ -1,6 +1,8 @@
 /* How a module is compiled, and where reports go. */
 #include "api/api.h"
 
+#include "base/threads.h"
+
 cg_status cg_module_set_level(cg_module *module, uint32_t level) {
     ENTER_STATUS(module);
     REQUIRE(module, level <= 2, "the level is %u, not 0, 1 or 2", level);
@@ -13,6 +15,13 @@ cg_status cg_module_set_cpu(cg_module *module, const char *cpu, const char *feat
     ENTER_STATUS(module);
     module->options.cpu.cpu = arena_copy_str(&module->ir.arena, str_from(cpu ? cpu : ""));
     module->options.cpu.features = arena_copy_str(&module->ir.arena, str_from(features ? features : ""));
+    return CG_OK;
+}
+
+cg_status cg_module_set_threads(cg_module *module, uint32_t count) {
+    ENTER_STATUS(module);
+    REQUIRE(module, count && count <= MAX_THREADS, "the number of threads is %u, not from 1 to %d", count, MAX_THREADS);
+    module->options.threads = count;
     return CG_OK;
 }
 
@@ -94,6 +103,11 @@ static void report_text(void *user, const char *pass, Str text) {
     hooks->on_print(hooks->print_user, pass, text.data, text.length);
 }
 
+static void report_progress(void *user, const char *stage, u64 done, u64 total) {
+    const Hooks *hooks = user;
+    hooks->on_progress(hooks->progress_user, stage, done, total);
+}
+
 cg_status cg_module_on_stat(cg_module *module, cg_stat_fn hook, void *user) {
     ENTER_STATUS(module);
     module->hooks.on_stat = hook, module->hooks.stat_user = user;
@@ -119,5 +133,12 @@ cg_status cg_module_on_print(cg_module *module, cg_print_fn hook, void *user) {
     ENTER_STATUS(module);
     module->hooks.on_print = hook, module->hooks.print_user = user;
     module->options.on_print = hook ? report_text : NULL;
+    return CG_OK;
+}
+
+cg_status cg_module_on_progress(cg_module *module, cg_progress_fn hook, void *user) {
+    ENTER_STATUS(module);
+    module->hooks.on_progress = hook, module->hooks.progress_user = user;
+    module->options.on_progress = hook ? report_progress : NULL;
     return CG_OK;
 }

@@ -6,7 +6,9 @@
 
 #include "base/base.h"
 
+#include <pthread.h>
 #include <setjmp.h>
+#include <stdatomic.h>
 
 /* `release` gets the size that was asked for. Memory must be aligned to 16 bytes. */
 typedef struct Allocator {
@@ -23,6 +25,7 @@ typedef enum Status {
     STATUS_NO_MEMORY,
     STATUS_SYSTEM,
     STATUS_INTERNAL, /* a fault of the library */
+    STATUS_CANCELLED,
 } Status;
 
 typedef struct Place {
@@ -50,12 +53,18 @@ typedef struct Env {
     Allocator allocator;
     Chunk *newest;
     Chunk *spare[CHUNK_CLASSES]; /* by log2 of the size */
+    size_t held, limit;          /* in bytes; a limit of 0 is none */
+    atomic_bool is_cancelled;    /* any thread may set it */
+    struct Env *lender;          /* owns the chunks, if this one only borrows them */
+    pthread_mutex_t *lender_lock;
     jmp_buf *recovery;
     Failure failure;
 } Env;
 
 /* A null allocator means malloc and free. */
 void env_init(Env *env, const Allocator *allocator);
+/* For another thread, while `lender` is used by none but its borrowers. An arena may pass from one to the other. */
+void env_init_borrowing(Env *env, Env *lender, pthread_mutex_t *lock);
 void env_destroy(Env *env);
 
 /* Runs `action`; on failure returns false, with the cause in `env->failure`. Calls may nest. */
@@ -67,6 +76,14 @@ _Noreturn void env_fail_again(Env *env);
 /* Checked in every build, since the alternative is wrong code. `promise` says what should have held. */
 #define ENSURE(env, condition, promise)                                                                                \
     (LIKELY(condition) ? (void)0 : env_fail(env, STATUS_INTERNAL, NOWHERE, "internal error: expected that %s", promise))
+
+static inline void env_check_cancelled(Env *env) {
+    if (UNLIKELY(atomic_load_explicit(&(env->lender ? env->lender : env)->is_cancelled, memory_order_relaxed)))
+        env_fail(env, STATUS_CANCELLED, NOWHERE, "cancelled");
+}
+
+/* Before a change to what borrowers share. */
+#define ENSURE_NOT_BORROWING(env) ENSURE(env, !(env)->lender, "one thread alone changes a module")
 
 Chunk *env_take_chunk(Env *env, size_t least_size);
 void env_return_chunk(Env *env, Chunk *chunk);

@@ -1,1 +1,1 @@
-lib_sources += files('arena.c', 'buffer.c', 'env.c', 'hash.c', 'sort.c', 'vec.c')
+lib_sources += files('arena.c', 'buffer.c', 'env.c', 'hash.c', 'sort.c', 'threads.c', 'vec.c')

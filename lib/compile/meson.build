@@ -3,4 +3,5 @@ lib_sources += files(
   'generate.c',
   'optimize.c',
   'passes.c',
+  'stage.c',
 )

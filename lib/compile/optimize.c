@@ -3,6 +3,7 @@
  * be repeated in each caller, on the functions that are left. */
 #include "compile/compile.h"
 #include "compile/passes.h"
+#include "compile/stage.h"
 #include "gpu/gpu.h"
 #include "ir/clone.h"
 #include "opt/inline_cost.h"
@@ -110,16 +111,6 @@ static void finish(Job *job) {
     shed_outgrown_memory(job);
 }
 
-static void for_each_function(Job *job, void (*stage)(Job *job)) {
-    for (SymbolId id = 1; id < job->module->symbols.count; id++) {
-        Function *fn = ir_symbol(job->module, id)->body;
-        if (!fn) continue;
-        job_enter(job, fn);
-        stage(job);
-    }
-    job->fn = NULL;
-}
-
 static bool has_forced_inlining(const Module *module) {
     for (SymbolId id = 1; id < module->symbols.count; id++)
         if (ir_symbol(module, id)->body && ir_symbol(module, id)->flags & FN_ALWAYS_INLINE) return true;
@@ -130,18 +121,20 @@ void compile_optimize(Job *job) {
     const Device *device = job->target->device;
     if (device) gpu_adopt_module(job);
     if (device && device->adopt) device->adopt(job);
-    for_each_function(job, prepare);
+    run_stage(job, &(Stage){"tidy", .work = prepare});
     if (!job->options->level && !has_forced_inlining(job->module)) return;
 
     job->call_graph = call_graph_build(job->module, &job->lasting, &job->scratch);
     run_pass(job, PASS_GLOBALS);
     run_pass(job, PASS_ARGUMENTS);
-    vec_each (id, &job->call_graph->bottom_up) {
-        job_enter(job, ir_symbol(job->module, *id)->body);
+    const U32Vec *order = &job->call_graph->bottom_up;
+    for (u32 i = 0; i < order->count; i++) {
+        job_enter(job, ir_symbol(job->module, order->items[i])->body);
         inline_calls(job);
+        job_report_progress(job, "inline", i + 1, order->count);
     }
     job->fn = NULL;
     if (!job->options->level) return;
     run_pass(job, PASS_UNUSED_SYMBOLS);
-    for_each_function(job, finish);
+    run_stage(job, &(Stage){"optimize", .work = finish});
 }

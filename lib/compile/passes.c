@@ -74,6 +74,7 @@ static void verify_after(Job *job, PassId pass) {
 Changed run_pass(Job *job, PassId pass) {
     if (!pass_is_enabled(job, pass)) return CHANGED_NOTHING;
     const Options *options = job->options;
+    env_check_cancelled(job->env);
     u64 start = options->on_time ? nanoseconds_now() : 0;
     Changed changed = passes[pass].run(job);
     if (job->fn) ir_resolve_forwards(job->fn);

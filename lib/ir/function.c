@@ -20,6 +20,13 @@ Function *ir_define_function(Module *module, SymbolId symbol, u32 insts, u32 blo
     return fn;
 }
 
+u64 ir_module_size(const Module *module) {
+    u64 size = 0;
+    for (SymbolId id = 1; id < module->symbols.count; id++)
+        if (ir_symbol(module, id)->body) size += ir_symbol(module, id)->body->insts.count;
+    return size;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define pack_vec(arena, vec)                                                                                           \
     ((vec).capacity = (vec).count,                                                                                     \

@@ -82,6 +82,8 @@ typedef struct Words {
 void ir_function_init(Function *fn, Module *module, SymbolId symbol, SignatureId signature, u32 insts, u32 blocks);
 /* Gives a function symbol an empty body. */
 Function *ir_define_function(Module *module, SymbolId symbol, u32 insts, u32 blocks);
+/* The values of all functions. */
+u64 ir_module_size(const Module *module);
 /* Copies `fn` as it is into one new allocation that leaves little room to spare. */
 void ir_function_pack(Function *packed, const Function *fn);
 static inline void ir_function_free(Function *fn) { arena_clear(&fn->arena); }

@@ -27,6 +27,7 @@ SignatureId ir_intern_signature(Module *module, Signature signature) {
     u32 hash = (u32)hash_mix(hash_bytes(signature.params, size), map_pair(signature.result.type, signature.fixed));
     index_each_match (known, &module->signature_index, hash)
         if (signatures_equal(ir_signature(module, known), &signature)) return known;
+    ENSURE_NOT_BORROWING(module->env);
     signature.params = arena_copy(&module->arena, signature.params, size);
     SignatureId id = module->signatures.count;
     vec_push(&module->arena, &module->signatures, signature);
@@ -44,6 +45,7 @@ SymbolId ir_find_symbol(const Module *module, Str name) {
 }
 
 SymbolId ir_add_symbol(Module *module, Str name, SymbolKind kind) {
+    ENSURE_NOT_BORROWING(module->env);
     Symbol *symbol = arena_new(&module->arena, Symbol);
     symbol->name = arena_copy_str(&module->arena, name);
     symbol->kind = kind;
@@ -76,6 +78,7 @@ u32 ir_intern_cpu(Module *module, CpuName name) {
 }
 
 Loc ir_source_loc(Module *module, Place place) {
+    ENSURE_NOT_BORROWING(module->env);
     vec_push(&module->arena, &module->places, place);
     return LISTED_PLACE | (module->places.count - 1);
 }

@@ -63,6 +63,7 @@ static Type intern(Types *types, TypeInfo wanted, const Type *fields) {
     index_each_match (known, &types->index, (u32)state)
         if (is_wanted(type_info(types, known), &wanted, fields)) return known;
 
+    ENSURE_NOT_BORROWING(types->arena->env);
     if (wanted.depth > MAX_TYPE_DEPTH) refuse(types, STATUS_UNSUPPORTED, "the type is nested more than 256 deep");
     Type type = types->infos.count;
     if (wanted.kind != KIND_VECTOR) wanted.lane_kind = wanted.kind;

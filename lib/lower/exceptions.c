@@ -25,7 +25,7 @@ static void isolate_edges(Function *fn, Block block) {
 
 Changed lower_exceptions(Job *job) {
     Function *fn = job->fn;
-    job->caught_types = (TypeTable){.arena = &job->lasting};
+    job->caught_types = (TypeTable){.arena = &job->own};
     for (Ref ref = 1, end = fn->insts.count; ref < end; ref++) {
         if (ir_op(fn, ref) == OP_RESUME) {
             lower_resume(fn, ref);

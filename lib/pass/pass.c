@@ -16,7 +16,7 @@ CpuName cpu_overridden(Arena *arena, CpuName own, CpuName chosen) {
 void job_init(Job *job, Module *module, const Target *target, const Options *options) {
     Env *env = module->env;
     *job = (Job){.env = env, .module = module, .target = target, .options = options};
-    job->scratch = job->analyses = job->lasting = arena_make(env);
+    job->scratch = job->own = job->analyses = job->lasting = arena_make(env);
     job->cpus = arena_array(&job->lasting, Cpu, module->cpus.count);
     for (u32 id = 0; id < module->cpus.count; id++) {
         CpuName name = cpu_overridden(&job->lasting, module->cpus.items[id], options->cpu);
@@ -24,7 +24,15 @@ void job_init(Job *job, Module *module, const Target *target, const Options *opt
     }
 }
 
+Job job_for_one_function(const Job *job, const Options *options) {
+    Job part = *job;
+    part.options = options;
+    part.scratch = part.own = part.analyses = part.lasting = arena_make(job->env);
+    return part;
+}
+
 void job_free(Job *job) {
+    arena_clear(&job->own);
     arena_clear(&job->scratch);
     arena_clear(&job->analyses);
     arena_clear(&job->lasting);

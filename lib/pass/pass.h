@@ -11,6 +11,7 @@
 /* What the user chose, and where reports go. Each hook may be null. */
 typedef struct Options {
     u8 level;
+    u32 threads;
     u64 skipped, printed_after, verified_after; /* a bit per pass */
     bool has_fuel;
     u64 fuel;             /* optional rewrites that may be made, to bisect a wrong result */
@@ -22,6 +23,7 @@ typedef struct Options {
     void (*on_time)(void *user, const char *pass, u64 nanoseconds);
     void (*on_remark)(void *user, const char *pass, Place place, const char *message);
     void (*on_print)(void *user, const char *pass, Str text);
+    void (*on_progress)(void *user, const char *stage, u64 done, u64 total);
 } Options;
 
 typedef struct CallGraph CallGraph;
@@ -41,6 +43,7 @@ typedef struct Job {
     CallGraph *call_graph; /* while optimizing */
 
     Function *fn;
+    Arena own; /* until that function has its code */
     Cpu cpu;
     TypeTable caught_types;
     MFunction *machine; /* from selection on */
@@ -60,6 +63,8 @@ typedef Changed Pass(Job *job);
 CpuName cpu_overridden(Arena *arena, CpuName own, CpuName chosen);
 
 void job_init(Job *job, Module *module, const Target *target, const Options *options);
+/* Shares what `job` knows of the module, and must be freed first. */
+Job job_for_one_function(const Job *job, const Options *options);
 void job_free(Job *job);
 void job_enter(Job *job, Function *fn);
 
@@ -76,6 +81,10 @@ static inline bool job_may_rewrite(Job *job) {
 
 static inline void job_count(const Job *job, const char *name, u64 amount) {
     if (job->options->on_stat) job->options->on_stat(job->options->user, name, amount);
+}
+
+static inline void job_report_progress(const Job *job, const char *stage, u64 done, u64 total) {
+    if (job->options->on_progress) job->options->on_progress(job->options->user, stage, done, total);
 }
 
 static inline bool job_wants_remarks(const Job *job) { return job->options->on_remark; }

@@ -4,6 +4,7 @@ lib_sources += files(
   'body.c',
   'calls.c',
   'exceptions.c',
+  'graph.c',
   'initializers.c',
   'instructions.c',
   'intrinsics.c',

@@ -7,3 +7,5 @@
 void text_print_module(Module *module, const char *data_layout, Buffer *out);
 /* The definition alone, for dumps; it may be legalized, and need not be its symbol's body. */
 void text_print_function(const Function *fn, Buffer *out);
+/* For Graphviz: the control flow of one function, or with 0 of all. */
+void text_print_graph(Module *module, SymbolId function, Buffer *out);

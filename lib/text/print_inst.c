@@ -415,7 +415,7 @@ static void print_slots(Printer *p) {
     }
 }
 
-static void print_block(Printer *p, Block block) {
+void print_block(Printer *p, Block block) {
     const Function *fn = p->fn;
     print(p, block == ENTRY_BLOCK ? "b$u:\n" : "\nb$u:\n", block);
     if (block == ENTRY_BLOCK) print_slots(p);

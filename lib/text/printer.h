@@ -29,6 +29,7 @@ void print_convention(Printer *p, const Signature *signature, u32 function_flags
 /* Each attribute comes after a space. */
 void print_param_attributes(Printer *p, Param param, bool is_result);
 void print_function_flags(Printer *p, u32 flags);
+void print_block(Printer *p, Block block);
 void print_body(Printer *p);
 /* From OP_SUBVECTOR to OP_DEINTERLEAVE, and the accesses of fields. */
 void print_rearrangement(Printer *p, const Inst *inst);

@@ -75,6 +75,7 @@ static void read_comdat(Reader *r) {
 static void read_top_level(Reader *r) {
     Lexer *in = &r->in;
     r->b.loc = loc_here(r);
+    env_check_cancelled(r->module->env);
     if (*in->at == '!') {
         read_metadata_definition(r);
     } else if (*in->at == '@') {

@@ -4,15 +4,22 @@
 #define NOINLINE __attribute__((noinline))
 enum { LT = 1, EQ = 2, GT = 4, UN = 8 };
 static volatile int taken;
-#define TESTS(X, T)                                                                                                    \
-    X(T, 1, a < b, LT)                                                                                                 \
-    X(T, 2, a <= b, LT | EQ)                                                                                           \
-    X(T, 3, a > b, GT)                                                                                                 \
-    X(T, 4, a >= b, GT | EQ)                                                                                           \
-    X(T, 5, a == b, EQ)                                                                                                \
-    X(T, 6, a != b, LT | GT | UN) X(T, 7, !(a < b), EQ | GT | UN) X(T, 8, !(a <= b), GT | UN)                          \
-        X(T, 9, !(a > b), LT | EQ | UN) X(T, 10, !(a >= b), LT | UN) X(T, 11, a<b || a> b, LT | GT)                    \
-            X(T, 12, !(a < b || a > b), EQ | UN) X(T, 13, a != a || b != b, UN)
+/* clang-format off */
+#define TESTS(X, T) \
+    X(T, 1, a < b, LT) \
+    X(T, 2, a <= b, LT | EQ) \
+    X(T, 3, a > b, GT) \
+    X(T, 4, a >= b, GT | EQ) \
+    X(T, 5, a == b, EQ) \
+    X(T, 6, a != b, LT | GT | UN) \
+    X(T, 7, !(a < b), EQ | GT | UN) \
+    X(T, 8, !(a <= b), GT | UN) \
+    X(T, 9, !(a > b), LT | EQ | UN) \
+    X(T, 10, !(a >= b), LT | UN) \
+    X(T, 11, a < b || a > b, LT | GT) \
+    X(T, 12, !(a < b || a > b), EQ | UN) \
+    X(T, 13, a != a || b != b, UN)
+/* clang-format on */
 #define DEFINE(T, N, COND, MASK)                                                                                       \
     NOINLINE int value_##T##N(T a, T b) { return COND; }                                                               \
     NOINLINE void branch_##T##N(T a, T b) {                                                                            \

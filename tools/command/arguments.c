@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_THREADS = 256, MEGABYTE_BITS = 20 };
+
 static const char help[] =
     "Usage: codegen [OPTION]... [INPUT.ll] [-o OUTPUT] [-- ARGUMENT...]\n"
     "Compiles LLVM IR text. With no input, or -, it reads standard input.\n"
@@ -14,6 +16,7 @@ static const char help[] =
     "  -c                   an ELF object (the default); without -o, INPUT.o\n"
     "  -S                   assembly; without -o, on standard output\n"
     "  --emit-ir            optimized IR; without -o, on standard output\n"
+    "  --emit-graph         the same as control-flow graphs, for Graphviz\n"
     "  --run                compile into memory, call main, and exit with its status\n"
     "  --interpret          the same, in the reference interpreter\n"
     "  -o OUTPUT            where to write; - is standard output\n"
@@ -23,6 +26,8 @@ static const char help[] =
     "  --target=TRIPLE      instead of the module's triple, or the host\n"
     "  --cpu=NAME           instead of each function's CPU; native is this machine\n"
     "  --features=+A,-B     on top of the CPU's features\n"
+    "  -j N                 compile on N threads; the output is the same\n"
+    "  --memory-limit=MB    fail rather than use more\n"
     "  --skip=PASS          leave out an optional pass; repeatable\n"
     "\n"
     "Reports, on standard error:\n"
@@ -87,8 +92,8 @@ static uint64_t parse_count(const char *option, const char *digits) {
 
 static bool take_action(Arguments *arguments, const Cursor *at, const char **chosen) {
     static const char *const options[] = {
-        [EMIT_OBJECT] = "-c", [EMIT_ASSEMBLY] = "-S",      [EMIT_IR] = "--emit-ir",
-        [RUN] = "--run",      [INTERPRET] = "--interpret",
+        [EMIT_OBJECT] = "-c",          [EMIT_ASSEMBLY] = "-S", [EMIT_IR] = "--emit-ir",
+        [EMIT_GRAPH] = "--emit-graph", [RUN] = "--run",        [INTERPRET] = "--interpret",
     };
     for (Action action = EMIT_OBJECT; action <= INTERPRET; action++) {
         if (!is(at, options[action])) continue;
@@ -138,6 +143,13 @@ static bool take_setting(Arguments *arguments, Cursor *at) {
         arguments->cpu = at->value;
     } else if (has_value(at, "--features")) {
         arguments->features = at->value;
+    } else if (strncmp(at->word, "-j", 2) == 0) {
+        uint64_t threads = parse_count("-j", has_value(at, "-j") ? at->value : at->word + 2);
+        if (!threads || threads > MAX_THREADS) fail(EXIT_USAGE, "-j needs a number from 1 to %d", MAX_THREADS);
+        arguments->threads = (uint32_t)threads;
+    } else if (has_value(at, "--memory-limit")) {
+        uint64_t megabytes = parse_count("--memory-limit", at->value);
+        arguments->memory_limit = megabytes > SIZE_MAX >> MEGABYTE_BITS ? SIZE_MAX : megabytes << MEGABYTE_BITS;
     } else if (has_value(at, "--fuel")) {
         arguments->fuel = parse_count("--fuel", at->value);
         arguments->has_fuel = true;
@@ -170,7 +182,7 @@ static void finish(Arguments *arguments, char **rest) {
 }
 
 Arguments parse_arguments(int count, char **words) {
-    Arguments arguments = {.level = 2, .choices = checked(calloc((size_t)count, sizeof(PassChoice)))};
+    Arguments arguments = {.level = 2, .threads = 1, .choices = checked(calloc((size_t)count, sizeof(PassChoice)))};
     Cursor at = {.next = words + 1};
     const char *action = NULL;
     while (*at.next) {

@@ -7,7 +7,7 @@ enum { EXIT_USAGE = 2 };
 
 /* arguments.c */
 
-typedef enum Action { EMIT_OBJECT, EMIT_ASSEMBLY, EMIT_IR, RUN, INTERPRET } Action;
+typedef enum Action { EMIT_OBJECT, EMIT_ASSEMBLY, EMIT_IR, EMIT_GRAPH, RUN, INTERPRET } Action;
 
 /* An option that names a pass, and the call that it stands for. */
 typedef struct PassChoice {
@@ -20,7 +20,8 @@ typedef struct Arguments {
     char *input;        /* "-" for standard input */
     const char *output; /* "-" for standard output */
     const char *target, *cpu, *features;
-    uint32_t level;
+    uint32_t level, threads;
+    uint64_t memory_limit;
     bool has_fuel;
     uint64_t fuel;
     bool stats, time, remarks, stress_registers, check_registers;
@@ -56,6 +57,18 @@ typedef struct HugePages {
 
 void *allocate_in_huge_pages(void *pages, size_t size);
 void release_in_huge_pages(void *pages, void *memory, size_t size);
+
+/* progress.c */
+
+/* A zeroed one is ready. */
+typedef struct Progress {
+    uint64_t next_showing; /* in milliseconds */
+    bool is_shown;
+} Progress;
+
+/* Once a compile has taken a while, keeps one line of the terminal up to date. */
+void start_progress(Progress *progress, cg_module *module);
+void clear_progress(Progress *progress);
 
 /* report.c */
 

@@ -16,12 +16,15 @@ typedef struct Compilation {
     cg_module *module;
     HugePages pages;
     Totals stats, times;
+    Progress progress;
 } Compilation;
 
 static void configure(Compilation *c) {
     const Arguments *arguments = &c->arguments;
     cg_module *module = c->module;
     cg_module_set_level(module, arguments->level);
+    cg_module_set_threads(module, arguments->threads);
+    cg_module_set_memory_limit(module, arguments->memory_limit);
     cg_module_set_cpu(module, arguments->cpu, arguments->features);
     cg_module_set_stress_registers(module, arguments->stress_registers);
     cg_module_set_check_registers(module, arguments->check_registers);
@@ -34,15 +37,17 @@ static void configure(Compilation *c) {
     if (cg_module_status(module)) fail(EXIT_USAGE, "%s; see --list-passes", cg_module_error_cause(module));
     if (arguments->target && cg_module_set_target(module, arguments->target))
         fail(EXIT_FAILURE, "%s", cg_module_error_cause(module));
+    if (!arguments->remarks && !arguments->choice_count) start_progress(&c->progress, module);
 }
 
-static void report(const Compilation *c) {
+static void report(Compilation *c) {
+    clear_progress(&c->progress);
     if (cg_module_status(c->module)) fail_with_module(c->module, c->name, c->source);
     show_stats(&c->stats);
     show_times(&c->times);
 }
 
-static int emit(const Compilation *c) {
+static int emit(Compilation *c) {
     Text output = {0};
     if (c->arguments.action == EMIT_OBJECT) {
         output.bytes = cg_module_emit_object(c->module, &output.size);
@@ -50,14 +55,15 @@ static int emit(const Compilation *c) {
         output.bytes = cg_module_emit_assembly(c->module, &output.size);
     } else {
         cg_module_optimize(c->module);
-        output.bytes = cg_module_print(c->module, &output.size);
+        output.bytes = c->arguments.action == EMIT_IR ? cg_module_print(c->module, &output.size)
+                                                      : cg_module_print_graph(c->module, NULL, &output.size);
     }
     report(c);
     write_output(c->arguments.output, output);
     return EXIT_SUCCESS;
 }
 
-static int run(const Compilation *c) {
+static int run(Compilation *c) {
     /* Never freed, as exit handlers and other threads may still run its code. Volatile keeps it in a leak checker's
      * sight. */
     static cg_jit *volatile jit;
@@ -70,9 +76,10 @@ static int run(const Compilation *c) {
     return program(c->arguments.program_argument_count, c->arguments.program_arguments, environ);
 }
 
-static int interpret(const Compilation *c) {
+static int interpret(Compilation *c) {
     int status = 0;
     cg_module_optimize(c->module);
+    clear_progress(&c->progress);
     cg_module_interpret_main(c->module, c->arguments.program_argument_count, c->arguments.program_arguments, &status);
     report(c);
     return status;
