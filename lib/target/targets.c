@@ -1,11 +1,13 @@
 /* The list of targets. */
 #include "target/target.h"
 
+extern const Target riscv_target;
 extern const Target s390x_target;
 extern const Target x86_64_target;
 
 static const Target *const targets[] = {
     &x86_64_target,
+    &riscv_target,
     &s390x_target,
 };
 
