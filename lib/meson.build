@@ -21,6 +21,7 @@ subdir('compile')
 subdir('target')
 subdir('target/riscv')
 subdir('target/s390x')
+subdir('target/ptx')
 subdir('target/x86_64')
 subdir('api')
 

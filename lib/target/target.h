@@ -30,7 +30,7 @@ typedef struct Legality {
     bool passes_wide_by_reference;  /* i128 and fp128, in arguments and results */
     bool passes_byval_by_reference; /* the caller makes the copy, and passes its address */
     u8 vector_result_registers;     /* if vectors have their own, and do not count as floats */
-    u8 result_registers;            /* per bank; a result with more parts goes through a hidden PARAM_SRET pointer */
+    u32 result_registers;           /* per bank; a result with more parts goes through a hidden PARAM_SRET pointer */
     u8 inline_copy_bytes;           /* the longest memcpy or memset that becomes loads and stores */
     Type widest_copy;               /* the type that they use */
     bool freestanding;              /* has neither the C library nor libgcc: loops stand in for what they can */

@@ -3,11 +3,13 @@
 
 extern const Target riscv_target;
 extern const Target s390x_target;
+extern const Target ptx_target;
 extern const Target x86_64_target;
 
 static const Target *const targets[] = {
     &x86_64_target,
     &riscv_target,
+    &ptx_target,
     &s390x_target,
 };
 

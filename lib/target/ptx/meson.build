@@ -1,0 +1,15 @@
+lib_sources += files(
+  'call.c',
+  'cpu.c',
+  'declare.c',
+  'function.c',
+  'instructions.c',
+  'intrinsics.c',
+  'legality.c',
+  'lower.c',
+  'memory.c',
+  'operands.c',
+  'program.c',
+  'target.c',
+  'vectors.c',
+)
