@@ -3,3 +3,4 @@ example_programs = []
 foreach name : ['filter', 'host_call', 'sum', 'tiers']
   example_programs += executable(name, name + '.c', dependencies: codegen_dep)
 endforeach
+example_programs += executable('cuda_launch', 'cuda_launch.c', dependencies: [codegen_dep, dependency('dl')])

@@ -131,11 +131,30 @@ static bool is_local_variable(const Symbol *symbol) {
     return symbol->kind == SYMBOL_VARIABLE && symbol->address_space == SPACE_LOCAL;
 }
 
+static void require_direct_call(Adoption *a, const bool *uses_local, SymbolId id, Loc loc) {
+    const Symbol *symbol = ir_symbol(a->module, id);
+    if (id < a->count && uses_local[id] && symbol->body && !(symbol->flags & FN_KERNEL))
+        ir_fail(a->module, STATUS_UNSUPPORTED, loc,
+                "@%s uses a variable in local memory, so its address cannot be taken", symbol->name.data);
+}
+
+static void require_direct_calls(Adoption *a, const bool *uses_local, const Symbol *user) {
+    const Function *fn = user->body;
+    vec_each (address, &user->initializer.addresses) require_direct_call(a, uses_local, address->target, user->loc);
+    for (Ref ref = 1; fn && ref < fn->insts.count; ref++) {
+        Refs operands = ir_operands(fn, ir_inst(fn, ref));
+        for (u32 i = ir_op(fn, ref) == OP_CALL; i < operands.count; i++)
+            if (ir_op(fn, operands.items[i]) == OP_SYMBOL)
+                require_direct_call(a, uses_local, ir_inst(fn, operands.items[i])->symbol, ir_inst(fn, ref)->loc);
+    }
+}
+
 /* Local memory is a kernel's frame, so whatever uses such a variable must become part of the kernel. */
 static void inline_users_of_locals(Adoption *a) {
     const bool *uses_local = find_dependents(a, is_local_variable);
     for (SymbolId id = 1; id < a->count; id++) {
         Symbol *symbol = ir_symbol(a->module, id);
+        if (uses_local[id]) require_direct_calls(a, uses_local, symbol);
         if (!uses_local[id] || !symbol->body || symbol->flags & FN_KERNEL) continue;
         symbol->flags = (symbol->flags | FN_ALWAYS_INLINE) & ~(u32)(FN_NO_INLINE | FN_NO_OPTIMIZE);
         symbol->linkage = LINKAGE_AVAILABLE_EXTERNALLY;

@@ -43,10 +43,26 @@ static Routine find_routine(Str name, Type type) {
     return (Routine){.op = OP_NONE};
 }
 
+static bool replace_memory_call(Function *fn, Ref call, Str name) {
+    Op op = OP_MEMCPY;
+    while (op <= OP_MEMSET && !str_equal(name, str_from(op_name(op)))) op++;
+    if (op > OP_MEMSET || ir_type(fn, call) != TYPE_PTR) return false;
+    Inst inst = {.op = op, .type = TYPE_VOID};
+    const Type types[] = {TYPE_PTR, op == OP_MEMSET ? TYPE_I32 : TYPE_PTR, TYPE_I64};
+    for (u32 i = 0; i < COUNT_OF(types); i++)
+        if (ir_type(fn, inst.args[i] = ir_arg(fn, call, i + 1)) != types[i]) return false;
+    Builder b = ir_builder_before(fn, call);
+    if (op == OP_MEMSET) inst.args[1] = ir_cast(&b, OP_TRUNC, inst.args[1], TYPE_I8);
+    ir_insert(&b, &inst);
+    ir_replace(fn, call, inst.args[0]);
+    return true;
+}
+
 void gpu_replace_library_call(Function *fn, Ref call) {
     SymbolId callee = ir_callee(fn, call);
     u32 count = ir_inst(fn, call)->list.count - 1;
     if (!callee || ir_symbol(fn->module, callee)->defined || !count || count > 3) return;
+    if (count == 3 && replace_memory_call(fn, call, ir_symbol(fn->module, callee)->name)) return;
     Inst inst = {.type = ir_type(fn, ir_arg(fn, call, 1))};
     if (inst.type != TYPE_F32 && inst.type != TYPE_F64) return;
     for (u32 i = 0; i < count; i++) inst.args[i] = ir_arg(fn, call, i + 1);

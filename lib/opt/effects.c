@@ -94,7 +94,8 @@ Changed opt_infer_effects(Job *job) {
     Symbol *symbol = ir_own_symbol(fn);
     /* Any other definition may give way to one that was optimized differently. */
     bool is_exact = symbol->linkage == LINKAGE_EXTERNAL || symbol_is_private(symbol);
-    if (!is_exact || !job->call_graph->nodes[fn->symbol].calls || !job_may_rewrite(job)) return CHANGED_NOTHING;
+    bool is_of_use = job->call_graph->nodes[fn->symbol].calls || symbol->flags & FN_KERNEL;
+    if (!is_exact || !is_of_use || !job_may_rewrite(job)) return CHANGED_NOTHING;
     Inference inference = {fn, aliasing_make(fn, &job->scratch), MEMORY_FLAGS | FN_NO_UNWIND | FN_NO_RETURN, NULL};
     inference.is_written = arena_zeroed(&job->scratch, bool, ir_param(ir_signature(job->module, fn->signature)->count));
     if (!summary_of(job, fn)->has_loop) inference.flags |= FN_WILL_RETURN;

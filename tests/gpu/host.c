@@ -60,6 +60,7 @@ HostProgram *host_load(const char *ir) {
         {"target datalayout", ";"},
         {"!nvvm.annotations", "!gpu.annotations"},
         {" immarg", ""},
+        {"\n;host ", "\n"},
         {" noalias ", " "},
     };
     static u32 loaded;

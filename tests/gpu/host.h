@@ -5,7 +5,8 @@
 
 typedef struct HostProgram HostProgram;
 
-/* Takes LLVM IR for nvptx64. Any function that returns nothing and is not internal can be launched. */
+/* Takes LLVM IR for nvptx64, in which lines that start with `;host` count too.
+ * Any function that returns nothing and is not internal can be launched. */
 HostProgram *host_load(const char *ir);
 /* A `Runner`. Blocks run one after another, and share the variables of shared memory. */
 void host_run(void *program, const Launch *launch);

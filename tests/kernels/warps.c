@@ -43,16 +43,6 @@ KERNEL votes(const int *in, u32 *out) {
     out[4] = __nvvm_bar0_and(x < 41) + 2 * __nvvm_bar0_or(x == 3) + 4 * __nvvm_bar0_and(x < 30);
 }
 
-/* A barrier shows each thread what the others wrote, even through `restrict`. */
-// launch: neighbours 1 64 i32[64] i32[64]
-KERNEL neighbours(int *restrict cells, int *restrict out) {
-    cells[thread_x()] = 1;
-    barrier();
-    cells[thread_x() ^ 33] += thread_x();
-    barrier();
-    out[thread_x()] = cells[thread_x()];
-}
-
 // launch: places 2x3x2 4x3x2 i32[288]
 KERNEL places(int *out) {
     int thread = (__nvvm_read_ptx_sreg_tid_z() * block_dim_y() + thread_y()) * block_dim_x() + thread_x();

@@ -72,7 +72,9 @@ static Leaves leaves_of_result(Writer *w, const Param *result) {
     return leaves;
 }
 
-static Signature own_signature(const Writer *w) { return *ir_signature(w->fn->module, ir_own_symbol(w->fn)->signature); }
+static Signature own_signature(const Writer *w) {
+    return *ir_signature(w->fn->module, ir_own_symbol(w->fn)->signature);
+}
 
 void ptx_describe_parameters(Writer *w) {
     Signature declared = own_signature(w);
@@ -94,7 +96,8 @@ void ptx_load_parameters(Writer *w) {
         Leaf leaf = w->parameters.items[i];
         if (!value->reg || !value->is_needed) continue;
         u32 size = leaf.size; /* a kernel's narrow scalars are not widened */
-        if (ir_own_symbol(w->fn)->flags & FN_KERNEL) size = MIN(size, (u32)ir_info(w->fn, declared.params[leaf.param].type)->size.fixed);
+        if (ir_own_symbol(w->fn)->flags & FN_KERNEL)
+            size = MIN(size, (u32)ir_info(w->fn, declared.params[leaf.param].type)->size.fixed);
         load(w, value->reg, size, in_parameter("$p", leaf));
     }
 }
@@ -104,7 +107,8 @@ void ptx_write_return(Writer *w) {
     Leaves leaves = leaves_of_result(w, &result);
     ENSURE(w->job->env, leaves.count == w->inst->list.count, "each legal result has a place");
     for (u32 i = 0; i < leaves.count; i++)
-        store(w, (Where){"$result", leaves.items[i]}, passed(w, ir_arg(w->fn, w->ref, i), leaves.items[i], result.flags));
+        store(w, (Where){"$result", leaves.items[i]},
+              passed(w, ir_arg(w->fn, w->ref, i), leaves.items[i], result.flags));
     ptx_line(w, "ret");
 }
 
@@ -125,7 +129,8 @@ static void pass_arguments(Writer *w, const Signature *signature) {
     ENSURE(w->job->env, FIRST_ARGUMENT + leaves.count == w->inst->list.count, "each legal argument has a place");
     Reg *registers = arena_array(&w->job->scratch, Reg, leaves.count);
     for (u32 i = 0; i < leaves.count; i++)
-        registers[i] = passed(w, ir_arg(w->fn, w->ref, FIRST_ARGUMENT + i), leaves.items[i], signature->params[leaves.items[i].param].flags);
+        registers[i] = passed(w, ir_arg(w->fn, w->ref, FIRST_ARGUMENT + i), leaves.items[i],
+                              signature->params[leaves.items[i].param].flags);
     for (u32 i = 0; i < signature->count; i++) declare(w, &signature->params[i], "$a", i);
     if (signature->result.type != TYPE_VOID) declare(w, &signature->result, "$answer", -1);
     for (u32 i = 0; i < leaves.count; i++) store(w, in_parameter("$a", leaves.items[i]), registers[i]);
@@ -135,7 +140,8 @@ static void pass_arguments(Writer *w, const Signature *signature) {
 static bool calls_directly(Writer *w, const Symbol *callee, Str prototype) {
     if (!callee || callee->kind != SYMBOL_FUNCTION) return false;
     if (callee->flags & FN_KERNEL)
-        ir_fail(w->fn->module, STATUS_UNSUPPORTED, w->inst->loc, "@%s is a kernel, so only the host can start it", callee->name.data);
+        ir_fail(w->fn->module, STATUS_UNSUPPORTED, w->inst->loc, "@%s is a kernel, so only the host can start it",
+                callee->name.data);
     return str_equal(prototype, ptx_prototype(w->fn->module, &w->job->scratch, callee->signature));
 }
 
@@ -158,6 +164,7 @@ void ptx_write_call(Writer *w) {
     for (u32 i = 0; i < signature.count; i++) ptx_put(w, i ? ", $a#u" : "$a#u", i);
     ptx_line(w, pointer ? "), $type#u" : ")", w->ref);
     Leaves results = leaves_of_result(w, &signature.result);
-    for (u32 i = 0; i < results.count; i++) load(w, ptx_result(w, i), results.items[i].size, (Where){"$answer", results.items[i]});
+    for (u32 i = 0; i < results.count; i++)
+        load(w, ptx_result(w, i), results.items[i].size, (Where){"$answer", results.items[i]});
     buffer_text(&w->text, "\t}\n");
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 enum { MAX_PARAM_ALIGN = 128, MAX_PARAM_BYTES = 1 << 16 };
+enum { USUAL_KERNEL_BYTES = 4096, MAX_KERNEL_BYTES = 32764, VERSION_WITH_LARGE_PARAMS = 81 };
 
 typedef struct Shape {
     u64 size;
@@ -62,7 +63,8 @@ void ptx_add_leaves(Job *job, Leaves *leaves, const Param *param, u32 index, Loc
     if (shape.is_scalar) vec_last(leaves).size = (u32)MAX(shape.size, sizeof(u32));
 }
 
-void ptx_declare_param(const Module *module, Buffer *out, const Param *param, bool of_kernel, const char *stem, i64 index) {
+void ptx_declare_param(const Module *module, Buffer *out, const Param *param, bool of_kernel, const char *stem,
+                       i64 index) {
     Shape shape = shape_of(module, param);
     if (!shape.is_scalar) {
         buffer_printf(out, ".param .align %u .b8 %s", shape.align, stem);
@@ -104,12 +106,30 @@ Str ptx_prototype(const Module *module, Arena *arena, SignatureId signature) {
     return buffer_as_str(&out);
 }
 
+static u64 parameter_bytes(const Module *module, const Signature *signature) {
+    u64 size = 0;
+    for (u32 i = 0; i < signature->count && size <= MAX_KERNEL_BYTES; i++) {
+        Shape shape = shape_of(module, &signature->params[i]);
+        size = align_up(size, shape.align) + shape.size;
+    }
+    return size;
+}
+
+u32 ptx_version_for_kernel(const Module *module, const Symbol *kernel) {
+    return parameter_bytes(module, ir_signature(module, kernel->signature)) > USUAL_KERNEL_BYTES
+               ? VERSION_WITH_LARGE_PARAMS
+               : 0;
+}
+
 void ptx_function_head(const Module *module, Buffer *out, const Symbol *symbol) {
     const Signature *signature = ir_signature(module, symbol->signature);
     bool is_kernel = symbol->flags & FN_KERNEL;
     if (is_kernel && (signature->result.type != TYPE_VOID || signature->variadic))
-        ir_fail(module, STATUS_INVALID, symbol->loc, "@%s is a kernel, so it can neither return a value nor be variadic",
-                symbol->name.data);
+        ir_fail(module, STATUS_INVALID, symbol->loc,
+                "@%s is a kernel, so it can neither return a value nor be variadic", symbol->name.data);
+    if (is_kernel && parameter_bytes(module, signature) > MAX_KERNEL_BYTES)
+        ir_fail(module, STATUS_UNSUPPORTED, symbol->loc, "the parameters of a kernel may take at most %d bytes",
+                MAX_KERNEL_BYTES);
     buffer_text(out, is_kernel ? ".entry " : ".func ");
     declare_result(module, out, signature, "$result");
     ptx_identifier(out, symbol->name);

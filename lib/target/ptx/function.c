@@ -4,7 +4,8 @@
 #include <inttypes.h>
 
 static bool only_renames(const Function *fn, const Inst *inst) {
-    bool keeps_bits = inst->op == OP_FREEZE || inst->op == OP_TRUNC || (inst->op >= OP_PTRTOINT && inst->op <= OP_BITCAST);
+    bool keeps_bits =
+        inst->op == OP_FREEZE || inst->op == OP_TRUNC || (inst->op >= OP_PTRTOINT && inst->op <= OP_BITCAST);
     return keeps_bits && ptx_kind_of(fn, inst->type) == ptx_kind_of(fn, ir_type(fn, inst->args[0]));
 }
 
@@ -114,26 +115,34 @@ static void declare_slots(const Writer *w, Buffer *out) {
     vec_each (slot, &w->fn->slots) {
         const Inst *inst = ir_inst(w->fn, *slot);
         if (inst->op == OP_SLOT && w->values[*slot].is_needed)
-            buffer_printf(out, "\t.local .align %" PRIu64 " .b8 $s%u[%" PRId64 "];\n", (u64)1 << inst->align_log2, *slot,
-                          MAX(ir_slot_size(inst).fixed, 1));
+            buffer_printf(out, "\t.local .align %" PRIu64 " .b8 $s%u[%" PRId64 "];\n", (u64)1 << inst->align_log2,
+                          *slot, MAX(ir_slot_size(inst).fixed, 1));
     }
 }
 
 Changed ptx_emit(Job *job) {
     Arena *arena = &job->scratch;
-    Writer w = {job, job->fn, job->program, arena_zeroed(arena, Value, job->fn->insts.count),
-                .aliasing = aliasing_make(job->fn, arena), .text = buffer_make(arena), .line = buffer_make(arena)};
+    Writer w = {job,
+                job->fn,
+                job->program,
+                arena_zeroed(arena, Value, job->fn->insts.count),
+                .aliasing = aliasing_make(job->fn, arena),
+                .text = buffer_make(arena),
+                .line = buffer_make(arena)};
     Blocks order = job_loops(job)->order;
     describe_values(&w, order);
     U32Vec ends = write_backwards(&w, order);
 
+    if (ir_own_symbol(w.fn)->flags & FN_KERNEL)
+        ptx_need_version(w.program, ptx_version_for_kernel(job->module, ir_own_symbol(w.fn)));
     Buffer *out = &w.program->functions;
     buffer_printf(out, "\n%s", ptx_linkage(ir_own_symbol(w.fn)));
     ptx_function_head(job->module, out, ir_own_symbol(w.fn));
     buffer_text(out, "\n{\n");
     ptx_declare_registers(&w, out);
     declare_slots(&w, out);
-    for (u32 i = ends.count; --i;) buffer_append(out, w.text.bytes + ends.items[i - 1], ends.items[i] - ends.items[i - 1]);
+    for (u32 i = ends.count; --i;)
+        buffer_append(out, w.text.bytes + ends.items[i - 1], ends.items[i] - ends.items[i - 1]);
     buffer_text(out, "}\n");
     return CHANGED_NOTHING;
 }

@@ -111,7 +111,8 @@ static void extend(Writer *w) {
 }
 
 static void compare(Writer *w) {
-    static const char names[][4] = {"", "eq", "gt", "ge", "lt", "le", "ne", "num", "nan", "equ", "gtu", "geu", "ltu", "leu", "neu"};
+    static const char names[][4] = {"",    "eq",  "gt",  "ge",  "lt",  "le",  "ne", "num",
+                                    "nan", "equ", "gtu", "geu", "ltu", "leu", "neu"};
     Predicate predicate = w->inst->predicate;
     if (w->inst->op == OP_ICMP)
         ptx_line(w, "setp.#s.#s#W #d, #0, #1", names[predicate & ~IS_SIGNED], icmp_is_signed(predicate) ? "s" : "u");
@@ -176,7 +177,8 @@ static bool divide_quickly(Writer *w) {
 }
 
 static bool take_reciprocal(Writer *w) {
-    bool matches = ir_is_const_bits(w->fn, w->inst->args[0], w->inst->type == TYPE_F32 ? 0x3f800000 : 0x3ff0000000000000);
+    bool matches =
+        ir_is_const_bits(w->fn, w->inst->args[0], w->inst->type == TYPE_F32 ? 0x3f800000 : 0x3ff0000000000000);
     if (matches) ptx_line(w, "rcp.rn.f#w #d, #1");
     return matches;
 }
@@ -220,7 +222,8 @@ static void use_stack(Writer *w) {
 
 static void start_variadic(Writer *w) {
     Reg arguments = ptx_new_register(w, REG_64);
-    ptx_line(w, "ld.param.b64 #r, [$p#u]", arguments, ir_signature(w->fn->module, ir_own_symbol(w->fn)->signature)->count);
+    ptx_line(w, "ld.param.b64 #r, [$p#u]", arguments,
+             ir_signature(w->fn->module, ir_own_symbol(w->fn)->signature)->count);
     ptx_line(w, "st#s.b64 #a, #r", ptx_space_of(w, w->inst->args[0]), w->inst->args[0], arguments);
 }
 
@@ -276,8 +279,8 @@ void ptx_write_instruction(Writer *w) {
     case OP_VA_START: start_variadic(w); break;
     case OP_GPU_ID: ptx_line(w, "mov.u32 #d, %#s", gpu_id_name(inst->variant)); break;
     case OP_WARP_SHUFFLE:
-        ptx_line(w, "shfl.sync.#s.b32 #d, #r, #2, #u, #0", warp_shuffle_name(inst->variant), ptx_register(w, inst->args[1]),
-                 inst->variant == SHUFFLE_UP ? 0 : WARP_SIZE - 1);
+        ptx_line(w, "shfl.sync.#s.b32 #d, #r, #2, #u, #0", warp_shuffle_name(inst->variant),
+                 ptx_register(w, inst->args[1]), inst->variant == SHUFFLE_UP ? 0 : WARP_SIZE - 1);
         break;
     case OP_ACTIVE_LANES:
         ptx_need_version(w->program, VERSION_WITH_ACTIVEMASK);

@@ -77,7 +77,8 @@ static void check_types(const Request *r, const char *letters, u32 results) {
     const Function *fn = r->w->fn;
     const Inst *call = r->w->inst;
     const TypeInfo *info = ir_info(fn, call->type);
-    bool is_right = call->list.count - r->first == strlen(letters) - 1 && (results == 1 || (info->kind == KIND_STRUCT && info->count == results));
+    bool is_right = call->list.count - r->first == strlen(letters) - 1 &&
+                    (results == 1 || (info->kind == KIND_STRUCT && info->count == results));
     for (u32 i = 0; is_right && i < results; i++)
         is_right = (results > 1 ? info->fields[i].type : call->type) == type_of_letter(letters[0]);
     for (u32 i = 0; is_right && letters[i + 1]; i++)
@@ -85,7 +86,9 @@ static void check_types(const Request *r, const char *letters, u32 results) {
     if (!is_right) ir_fail(fn->module, STATUS_INVALID, call->loc, "%s is called with the wrong types", r->name.data);
 }
 
-static Reg argument(const Request *r, u32 index) { return ptx_register(r->w, ir_arg(r->w->fn, r->w->ref, r->first + index)); }
+static Reg argument(const Request *r, u32 index) {
+    return ptx_register(r->w, ir_arg(r->w->fn, r->w->ref, r->first + index));
+}
 
 static bool read_register(Request r) {
     if (!accept(&r, "read.ptx.sreg.")) return false;
@@ -151,8 +154,9 @@ typedef struct Geometry {
 /* tex.unified.GEOMETRY[.level].v4TEXEL.COORDINATE (texture, [layer,] coordinates..., [level]) */
 static bool fetch_texel(Request r) {
     static const Geometry geometries[] = {
-        {"1d.array", "a1d", 1, true}, {"2d.array", "a2d", 2, true}, {"cube.array", "acube", 3, true}, {"1d", "1d", 1, false},
-        {"2d", "2d", 2, false},       {"3d", "3d", 3, false},       {"cube", "cube", 3, false},
+        {"1d.array", "a1d", 1, true}, {"2d.array", "a2d", 2, true}, {"cube.array", "acube", 3, true},
+        {"1d", "1d", 1, false},       {"2d", "2d", 2, false},       {"3d", "3d", 3, false},
+        {"cube", "cube", 3, false},
     };
     const Geometry *shape = geometries, *end = geometries + COUNT_OF(geometries);
     if (!accept(&r, "tex.unified.")) return false;
@@ -170,7 +174,8 @@ static bool fetch_texel(Request r) {
     ptx_put(r.w, "tex#s.#s.v4.#s", has_level ? ".level" : "", shape->spelled, formats + strlen(".v4"));
     for (u32 i = 0; i < 4; i++) ptx_put(r.w, i ? ", #r" : " {#r", ptx_result(r.w, i));
     ptx_put(r.w, "}, [#r", argument(&r, 0));
-    for (u32 i = 0; i < 1U << log2_ceil(count); i++) ptx_put(r.w, i ? ", #r" : ", {#r", argument(&r, 1 + MIN(i, count - 1)));
+    for (u32 i = 0; i < 1U << log2_ceil(count); i++)
+        ptx_put(r.w, i ? ", #r" : ", {#r", argument(&r, 1 + MIN(i, count - 1)));
     ptx_line(r.w, has_level ? "}], #r" : "}]", has_level ? argument(&r, 1 + count) : 0);
     return true;
 }

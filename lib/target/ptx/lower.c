@@ -40,7 +40,8 @@ static Ref pack_variadic_arguments(Builder *b, Ref call, const Signature *signat
 static bool calls_printf(const Function *fn, Ref call) {
     const Symbol *callee = ir_callee(fn, call) ? ir_symbol(fn->module, ir_callee(fn, call)) : NULL;
     const Signature *signature = ir_signature(fn->module, ir_inst(fn, call)->signature);
-    return callee && !callee->defined && str_equal(callee->name, STR("printf")) && signature->variadic && signature->fixed == 1;
+    return callee && !callee->defined && str_equal(callee->name, STR("printf")) && signature->variadic &&
+           signature->fixed == 1;
 }
 
 static void lower_call(Job *job, Ref call) {
@@ -56,18 +57,22 @@ static void lower_call(Job *job, Ref call) {
     params[0].type = TYPE_I32;
     operands[0] = ir_arg(fn, call, 0);
     for (u32 i = 0; i < fixed; i++) params[i + 1] = old.params[i], operands[i + 2] = ir_arg(fn, call, i + 1);
-    if (old.variadic) params[count].type = TYPE_PTR, operands[count + 1] = pack_variadic_arguments(&b, call, &old, &job->scratch);
+    if (old.variadic)
+        params[count].type = TYPE_PTR, operands[count + 1] = pack_variadic_arguments(&b, call, &old, &job->scratch);
 
-    SignatureId declared = ir_intern_signature(module, (Signature){old.result, params + 1, .count = count, .fixed = count});
+    SignatureId declared =
+        ir_intern_signature(module, (Signature){old.result, params + 1, .count = count, .fixed = count});
     operands[1] = ir_const(fn, TYPE_I32, declared);
-    if (calls_printf(fn, call)) operands[0] = ir_symbol_address(fn, ir_runtime_function(module, STR("vprintf"), declared));
+    if (calls_printf(fn, call))
+        operands[0] = ir_symbol_address(fn, ir_runtime_function(module, STR("vprintf"), declared));
     for (u32 i = 1; i <= fixed; i++) {
         if (!(params[i].flags & PARAM_BYVAL)) continue;
         operands[i + 1] = load_copy(&b, &params[i], operands[i + 1]);
         params[i] = (Param){.type = ir_type(fn, operands[i + 1])};
     }
     Inst *inst = ir_inst(fn, call);
-    inst->signature = ir_intern_signature(module, (Signature){old.result, params, .count = count + 1, .fixed = count + 1});
+    inst->signature =
+        ir_intern_signature(module, (Signature){old.result, params, .count = count + 1, .fixed = count + 1});
     inst->tail = TAIL_NEVER;
     ir_set_operands(fn, inst, operands, count + 2);
 }
@@ -81,7 +86,8 @@ static void lower_short_copy(Function *fn, Ref ref) {
     if (size >> word_log2 > MOST_WORDS_IN_FLIGHT) return;
     Types *types = &fn->module->types;
     Builder b = ir_builder_before(fn, ref);
-    Ref words = ir_load(&b, type_array(types, type_int(types, 8U << word_log2), size >> word_log2), copy.args[1], copy.align_log2);
+    Ref words = ir_load(&b, type_array(types, type_int(types, 8U << word_log2), size >> word_log2), copy.args[1],
+                        copy.align_log2);
     ir_store(&b, copy.args[0], words, copy.align_log2);
     ir_remove(fn, ref);
 }
@@ -128,7 +134,9 @@ static void place_copies(Job *job) {
         const Param *declared = &signature.params[ir_inst(fn, param)->index];
         Size size = ir_info(fn, declared->pointee)->size;
         Ref slot = ir_new_slot(fn, size, MAX(declared->align_log2, align_log2_of(fn, declared->pointee)));
-        ir_insert(&b, &(Inst){.op = OP_MEMCPY, .align_log2 = declared->align_log2, .type = TYPE_VOID,
+        ir_insert(&b, &(Inst){.op = OP_MEMCPY,
+                              .align_log2 = declared->align_log2,
+                              .type = TYPE_VOID,
                               .args = {slot, homes[param], ir_size(&b, size)}});
         homes[param] = slot;
     }

@@ -15,7 +15,9 @@ bool ptx_reads_fixed_memory(Writer *w, const Inst *load) {
     return flags & PARAM_NOALIAS && flags & PARAM_READ_ONLY;
 }
 
-static const char *scope_name(Scope scope) { return scope == SCOPE_SYSTEM ? "sys" : scope == SCOPE_DEVICE ? "gpu" : "cta"; }
+static const char *scope_name(Scope scope) {
+    return scope == SCOPE_SYSTEM ? "sys" : scope == SCOPE_DEVICE ? "gpu" : "cta";
+}
 
 static const char *ordering_name(const Inst *inst) {
     static const char names[][8] = {"", "relaxed", "acquire", "release", "acq_rel"};
@@ -45,7 +47,10 @@ static void put_opcode(Writer *w, const char *name) {
 static void put_values(Writer *w, const Group *group) {
     for (u32 i = 0; i < group->count; i++) {
         Ref member = group->members[i];
-        ptx_put(w, "#s#r", i ? ", " : group->count > 1 ? "{" : "",
+        ptx_put(w, "#s#r",
+                i                  ? ", "
+                : group->count > 1 ? "{"
+                                   : "",
                 is_load(w->inst) ? w->values[member].reg : ptx_register(w, ir_arg(w->fn, member, 1)));
     }
     if (group->count > 1) ptx_put(w, "}");

@@ -19,7 +19,8 @@ Reg ptx_new_register(Writer *w, RegisterKind kind) { return ++w->register_counts
 void ptx_declare_registers(const Writer *w, Buffer *out) {
     for (RegisterKind kind = 0; kind < REG_KINDS; kind++)
         if (w->register_counts[kind])
-            buffer_printf(out, "\t.reg .%s %s<%u>;\n", kinds[kind].type, kinds[kind].prefix, w->register_counts[kind] + 1);
+            buffer_printf(out, "\t.reg .%s %s<%u>;\n", kinds[kind].type, kinds[kind].prefix,
+                          w->register_counts[kind] + 1);
 }
 
 static void put_number(Buffer *out, u64 number) {
@@ -60,7 +61,8 @@ static u32 home_of(const Function *fn, Ref ref) {
         const Symbol *symbol = ir_symbol(fn->module, inst->symbol);
         return symbol->kind == SYMBOL_VARIABLE ? gpu_home_of(symbol) : SPACE_GENERIC;
     }
-    bool is_copy = inst->op == OP_PARAM && ir_signature(fn->module, fn->signature)->params[inst->index].flags & PARAM_BYVAL;
+    bool is_copy =
+        inst->op == OP_PARAM && ir_signature(fn->module, fn->signature)->params[inst->index].flags & PARAM_BYVAL;
     return is_copy || inst->op == OP_SLOT ? SPACE_LOCAL : SPACE_GENERIC;
 }
 
@@ -113,6 +115,8 @@ static void put_operand(Writer *w, Ref value) {
 
 static void put_address(Writer *w, Ref pointer) {
     Ref base = ptx_base(w, pointer), object = ptx_named_object(w, base);
+    /* Only its address makes a parameter local. */
+    if (ir_op(w->fn, object) == OP_PARAM && ir_info_of(w->fn, base)->address_space != SPACE_PARAM) object = 0;
     buffer_byte(&w->line, '[');
     object ? put_name(w, &w->line, object) : put_register(&w->line, ptx_register(w, base));
     if (w->values[pointer].offset) buffer_byte(&w->line, '+'), put_signed(&w->line, w->values[pointer].offset);

@@ -122,7 +122,8 @@ static void write_variable(Program *program, Buffer *out, SymbolId id) {
     bool is_here = is_defined_here(symbol), is_shared = symbol->address_space == SPACE_SHARED;
     if (symbol->tls) refuse(program, symbol, "is thread-local; on a GPU, put it in address space 5");
     for (u64 i = 0; is_shared && i < data->length + data->addresses.count; i++)
-        if (i >= data->length || data->bytes[i]) refuse(program, symbol, "is in shared memory, which cannot be initialized");
+        if (i >= data->length || data->bytes[i])
+            refuse(program, symbol, "is in shared memory, which cannot be initialized");
 
     u32 item_size = is_here && data->addresses.count ? sizeof(u64) : 1;
     vec_each (address, &data->addresses)
@@ -153,7 +154,8 @@ static void write_variables(Program *program, Buffer *out) {
     for (SymbolId root = 1; root < module->symbols.count; root++) {
         const Symbol *symbol = ir_symbol(module, root);
         if (!has_storage(symbol) || !(is_defined_here(symbol) || map_get(&program->is_named, root))) continue;
-        if (symbol->address_space == SPACE_CONSTANT && (constant_bytes += size_of(program, symbol)) > MAX_CONSTANT_BYTES)
+        if (symbol->address_space == SPACE_CONSTANT &&
+            (constant_bytes += size_of(program, symbol)) > MAX_CONSTANT_BYTES)
             refuse(program, symbol, "does not fit in the 64 KiB of constant memory");
         if (states[root] == UNSEEN) vec_push(program->arena, &path, (Visit){root, 0});
         while (path.count) {
@@ -166,7 +168,8 @@ static void write_variables(Program *program, Buffer *out) {
                 continue;
             }
             SymbolId target = holder->initializer.addresses.items[top->next++].target;
-            if (states[target] == OPEN) refuse(program, holder, "is part of a cycle of initializers, which PTX cannot declare");
+            if (states[target] == OPEN)
+                refuse(program, holder, "is part of a cycle of initializers, which PTX cannot declare");
             if (states[target] == UNSEEN && has_storage(ir_symbol(module, target)))
                 vec_push(program->arena, &path, (Visit){target, 0});
         }
@@ -182,7 +185,8 @@ void *ptx_begin(Job *job, Arena *arena, bool as_text) {
     *program = (Program){module, arena, .functions = buffer_make(arena)};
     for (u32 i = 0; i < module->cpus.count; i++) {
         Cpu cpu = job->cpus[i];
-        if (cpu.features && (!program->cpu.features || ptx_architecture(cpu)->number > ptx_architecture(program->cpu)->number))
+        if (cpu.features &&
+            (!program->cpu.features || ptx_architecture(cpu)->number > ptx_architecture(program->cpu)->number))
             program->cpu = cpu;
     }
     program->version = ptx_architecture(program->cpu)->version;

@@ -56,9 +56,12 @@ Type ptx_words_of(Module *module, const Param *param);
 /* Adds those of parameter `index`, or of a result, in the order in which legalization flattens it. */
 void ptx_add_leaves(Job *job, Leaves *leaves, const Param *param, u32 index, Loc loc);
 /* As ".param .b32 $p0". A negative index is left out. */
-void ptx_declare_param(const Module *module, Buffer *out, const Param *param, bool of_kernel, const char *stem, i64 index);
+void ptx_declare_param(const Module *module, Buffer *out, const Param *param, bool of_kernel, const char *stem,
+                       i64 index);
 /* As "(.param .b32 _) _(.param .b64 _)": two signatures that give the same text are called alike. */
 Str ptx_prototype(const Module *module, Arena *arena, SignatureId signature);
 /* What follows the linkage of a function. */
 void ptx_function_head(const Module *module, Buffer *out, const Symbol *symbol);
+/* The least version of PTX that its parameters allow. */
+u32 ptx_version_for_kernel(const Module *module, const Symbol *kernel);
 const char *ptx_linkage(const Symbol *symbol);

@@ -69,7 +69,9 @@ void ptx_put(Writer *w, const char *format, ...);
 /* The same, and ends the line. */
 void ptx_line(Writer *w, const char *format, ...);
 
-static inline Ref ptx_base(const Writer *w, Ref pointer) { return w->values[pointer].base ? w->values[pointer].base : pointer; }
+static inline Ref ptx_base(const Writer *w, Ref pointer) {
+    return w->values[pointer].base ? w->values[pointer].base : pointer;
+}
 static inline const char *ptx_space_of(const Writer *w, Ref pointer) {
     return ptx_space_name(w->fn->module, ir_info_of(w->fn, pointer)->address_space, w->inst->loc);
 }
