@@ -15,7 +15,7 @@ static const Layer layers[] = {
     {"ir", {"base"}},
     {"obj", {"base"}},
     {"elf", {"obj"}},
-    {"jit", {"obj"}},
+    {"jit", {"elf"}},
     {"abi", {"ir"}},
     {"analysis", {"ir"}},
     {"target", {"ir"}},

@@ -4,7 +4,7 @@
 TEST(the_shared_library_exports_only_the_api) {
     EXPECT_CONTAINS(run_ok("readelf -d '%s/lib/libcodegen.so'", BUILD_DIR), "[libcodegen.so.0]");
     run_ok("nm -D --defined-only -j '%s/lib/libcodegen.so' >symbols", BUILD_DIR);
-    ck_assert_str_eq(run_command("grep -v -e '^cg_.*@CODEGEN_' -e '^CODEGEN_' symbols").out, "");
+    ck_assert_str_eq(run_command("grep -v -e '^cg_.*@CODEGEN_' -e '^CODEGEN_' -e '^__jit_debug_' symbols").out, "");
 }
 
 TEST(the_static_library_has_no_other_global_name) {

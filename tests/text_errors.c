@@ -53,7 +53,7 @@ static const struct {
     {BODY("  %t = load {<vscale x 2 x i8>, i8}, ptr %p\n  ret i32 0"), 2, 3, "one vector type"},
     {BODY("  store atomic i32 %x, ptr %p acquire, align 4\n  ret i32 0"), 2, 3, "ordering"},
     {BODY("  call void asm \"nop\", \"\"()"), 2, 3, "inline assembly"},
-    {BODY("  call void @llvm.x86.sse2.pause()"), 2, 3, "llvm.x86.sse2.pause is not supported"},
+    {BODY("  call void @llvm.x86.sse2.lfence()"), 2, 3, "llvm.x86.sse2.lfence is not supported"},
     {BODY("  %y = call i32 @llvm.smax.i32(i32 %x)"), 2, 3, "takes 2 arguments"},
     {BODY("  cleanupret from %p unwind to caller"), 2, 3, "exceptions"},
 };

@@ -10,3 +10,13 @@ codegen_command = executable(
   dependencies: codegen_static_dep,
   install: true,
 )
+
+foreach name : ['codegen-cc', 'codegen-c++']
+  configure_file(
+    input: 'codegen_cc.py',
+    output: name,
+    copy: true,
+    install_dir: get_option('bindir'),
+    install_mode: 'rwxr-xr-x',
+  )
+endforeach

@@ -18,6 +18,10 @@ cg_status cg_module_set_cpu(cg_module *module, const char *cpu, const char *feat
  * bytes as one. The module's allocator may then be called on any of them, but on one at a time. */
 cg_status cg_module_set_threads(cg_module *module, uint32_t count);
 
+/* Whether objects, assembly and JIT code get DWARF for the locations of their instructions. Parsing text that has
+ * `!dbg` turns it on. Calls that were inlined while it was off have no frame of their own in a backtrace. */
+cg_status cg_module_set_debug_lines(cg_module *module, bool on);
+
 /* Verifies the module and optimizes it in place. Unused private symbols may go, and builders, blocks, values and
  * variables from before are no longer valid: using one is an error. Types and signatures stay. */
 cg_status cg_module_optimize(cg_module *module);

@@ -42,6 +42,16 @@ void *cg_code_find(cg_code *code, const char *name);
  * may be running it then. Null is allowed. */
 void cg_code_free(cg_code *code);
 
+/* Debuggers and profilers. Each call holds for code that is added later. */
+
+/* Lets gdb name the functions and unwind through them. Code that has debug lines is shown to it in any case. */
+cg_status cg_jit_enable_debugger(cg_jit *jit);
+/* These two give CG_ERROR_SYSTEM, with the cause in errno, if the file cannot be made. The first appends each function
+ * to /tmp/perf-PID.map. The second writes names, code and lines for `perf inject --jit`, in a new folder in
+ * `directory`. */
+cg_status cg_jit_enable_perf_map(cg_jit *jit);
+cg_status cg_jit_enable_jitdump(cg_jit *jit, const char *directory);
+
 /* The code cache. */
 
 /* Compiles the module as cg_jit_add would, and returns bytes that any later process can load. They are good until the

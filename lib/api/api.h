@@ -49,7 +49,8 @@ struct cg_builder {
     Handles blocks, values;
     const struct CLowering *c_lowering; /* these two if the function was defined with C types */
     Ref *c_params;
-    Map c_calls; /* see `api_find_c_call` */
+    Map c_calls;                 /* see `api_find_c_call` */
+    Ref last_c_call, last_c_end; /* the latest such call, and the last instruction that unpacks its result */
 };
 
 /* What is kept about a symbol that is being built or inspected. */

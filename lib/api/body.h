@@ -42,6 +42,11 @@ cg_value *builder_insert(cg_builder *builder, const Inst *inst);
 /* In the scratch arena. */
 Ref *values_in(const void *owner, cg_value *const *values, u32 count, const char *what);
 
+/* exceptions.c */
+
+/* Moves what unpacks the result of an invoked call with C types to where that has returned. The phis must be done. */
+void api_finish_c_invokes(Function *fn);
+
 /* operations.c */
 
 /* Where an operation's result gets its type. */

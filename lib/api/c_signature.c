@@ -28,6 +28,8 @@ Ref api_build_c_call(cg_builder *builder, SignatureId signature, Ref callee, con
     CLowering lowering = api_lower(module, &module->scratch, signature);
     Ref call, result = c_call(&builder->at, &lowering, callee, arguments, &call);
     map_put(&module->ir.arena, &builder->c_calls, result, call << 1 | lowering.uses_memory);
+    builder->last_c_call = call;
+    builder->last_c_end = ir_terminator(builder->at.fn, builder->at.block);
     return result;
 }
 

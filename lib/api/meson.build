@@ -8,8 +8,8 @@ lib_sources += files(
   'constant.c',
   'control.c',
   'entry.c',
-  'foreign.c',
   'exceptions.c',
+  'foreign.c',
   'global.c',
   'handle.c',
   'inspect.c',
@@ -23,5 +23,6 @@ lib_sources += files(
   'signature.c',
   'symbol.c',
   'tbaa.c',
+  'tools.c',
   'type.c',
 )

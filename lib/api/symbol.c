@@ -1,5 +1,6 @@
 /* Making symbols, and the properties of all but initializers and bodies. */
 #include "api/c_signature.h"
+#include "ir/source.h"
 
 static const Mapping linkages =
     MAPPING("cg_linkage", LINKAGE_EXTERNAL, LINKAGE_INTERNAL, LINKAGE_PRIVATE, LINKAGE_WEAK, LINKAGE_WEAK_ODR,
@@ -30,10 +31,12 @@ SymbolDraft *api_edit(cg_module *module, SymbolId id) {
 void api_finish_draft(cg_module *module, SymbolId id) {
     SymbolDraft *draft = api_draft(module, id);
     if (!draft->is_open) return;
-    if (ir_symbol(&module->ir, id)->kind == SYMBOL_VARIABLE)
+    if (ir_symbol(&module->ir, id)->kind == SYMBOL_VARIABLE) {
         api_finish_initializer(module, id);
-    else
+    } else {
         draft_finish(&draft->builder->draft);
+        if (draft->builder->last_c_call) api_finish_c_invokes(draft->builder->at.fn);
+    }
     draft->is_open = false;
 }
 
@@ -48,12 +51,14 @@ static const char *intern_file(cg_module *module, Str file) {
 
 Loc api_location(cg_module *module, const char *file, u32 line, u32 column) {
     if (!line) return 0;
-    if (!file || str_equal(str_from(file), module->ir.name)) return ir_text_loc(&module->ir, line, column);
-    return ir_source_loc(&module->ir, (Place){intern_file(module, str_from(file)), line, column});
+    bool is_own = !file || str_equal(str_from(file), module->ir.name);
+    if (is_own && !module->ir.source.is_named_by_text) return ir_text_loc(&module->ir, line, column);
+    file = is_own ? module->ir.name.data : intern_file(module, str_from(file));
+    return ir_add_position(&module->ir, (SourcePosition){.place = {file, line, column}});
 }
 
 const char *api_split_location(const cg_module *module, Loc loc, u32 *line, u32 *column) {
-    Place place = ir_place(&module->ir, loc);
+    Place place = ir_source_place(&module->ir, loc);
     GIVE(line, place.line);
     GIVE(column, place.column);
     return place.file;

@@ -12,6 +12,7 @@ enum {
 
 typedef struct Writer {
     const Image *image;
+    const u64 *addresses;
     u8 *file;
     Buffer names;
     Vec(Elf64_Shdr) headers; /* the groups come first, then the image's sections */
@@ -27,16 +28,17 @@ typedef struct Writer {
 static const struct {
     u32 type, flags;
 } section_forms[SECTION_KIND_COUNT] = {
-    [SECTION_CODE] = {SHT_PROGBITS, SHF_EXECINSTR},
-    [SECTION_READ_ONLY] = {SHT_PROGBITS, 0},
-    [SECTION_RELRO] = {SHT_PROGBITS, SHF_WRITE},
-    [SECTION_DATA] = {SHT_PROGBITS, SHF_WRITE},
-    [SECTION_ZERO] = {SHT_NOBITS, SHF_WRITE},
-    [SECTION_THREAD_DATA] = {SHT_PROGBITS, SHF_WRITE | SHF_TLS},
-    [SECTION_THREAD_ZERO] = {SHT_NOBITS, SHF_WRITE | SHF_TLS},
-    [SECTION_CONSTRUCTORS] = {SHT_INIT_ARRAY, SHF_WRITE},
-    [SECTION_DESTRUCTORS] = {SHT_FINI_ARRAY, SHF_WRITE},
-    [SECTION_UNWIND] = {SHT_PROGBITS, 0},
+    [SECTION_CODE] = {SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR},
+    [SECTION_READ_ONLY] = {SHT_PROGBITS, SHF_ALLOC},
+    [SECTION_RELRO] = {SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
+    [SECTION_DATA] = {SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
+    [SECTION_ZERO] = {SHT_NOBITS, SHF_ALLOC | SHF_WRITE},
+    [SECTION_THREAD_DATA] = {SHT_PROGBITS, SHF_ALLOC | SHF_WRITE | SHF_TLS},
+    [SECTION_THREAD_ZERO] = {SHT_NOBITS, SHF_ALLOC | SHF_WRITE | SHF_TLS},
+    [SECTION_CONSTRUCTORS] = {SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE},
+    [SECTION_DESTRUCTORS] = {SHT_FINI_ARRAY, SHF_ALLOC | SHF_WRITE},
+    [SECTION_UNWIND] = {SHT_PROGBITS, SHF_ALLOC},
+    [SECTION_DEBUG] = {SHT_PROGBITS, 0},
 };
 
 static u32 add_name(Writer *writer, const char *prefix, Str name) {
@@ -174,12 +176,12 @@ static void add_headers(Writer *writer) {
     vec_each (item, &image->sections) {
         const Section *section = *item;
         u32 name = add_name(writer, section->relocations.count ? ".rela" : "", section->name);
-        add_header(writer,
-                   (Elf64_Shdr){.sh_name = name + (section->relocations.count ? (u32)strlen(".rela") : 0),
-                                .sh_type = section_forms[section->kind].type,
-                                .sh_flags = SHF_ALLOC | section_forms[section->kind].flags | group_flag(section),
-                                .sh_size = section->size,
-                                .sh_addralign = section->alignment});
+        add_header(writer, (Elf64_Shdr){.sh_name = name + (section->relocations.count ? (u32)strlen(".rela") : 0),
+                                        .sh_type = section_forms[section->kind].type,
+                                        .sh_flags = section_forms[section->kind].flags | group_flag(section),
+                                        .sh_addr = writer->addresses ? writer->addresses[section->index] : 0,
+                                        .sh_size = section->size,
+                                        .sh_addralign = section->alignment});
     }
     add_header(writer, table_header(add_name(writer, "", STR(".symtab")), SHT_SYMTAB, writer->symbols.count,
                                     sizeof(Elf64_Sym), 0, writer->first_global));
@@ -314,8 +316,10 @@ static void write_file_header(const Writer *writer, u64 headers_offset) {
     put(&cursor, writer->headers.items[0].sh_link ? SHN_XINDEX : writer->headers.count - 1, sizeof(Elf64_Half));
 }
 
-void elf_write(const Image *image, Buffer *out) {
-    Writer writer = {.image = image, .names = buffer_make(image->arena), .size = sizeof(Elf64_Ehdr)};
+void elf_write(const Image *image, Buffer *out) { elf_write_placed(image, NULL, out); }
+
+void elf_write_placed(const Image *image, const u64 *addresses, Buffer *out) {
+    Writer writer = {image, addresses, .names = buffer_make(image->arena), .size = sizeof(Elf64_Ehdr)};
     buffer_byte(&writer.names, 0);
     add_symbols(&writer);
     add_headers(&writer);

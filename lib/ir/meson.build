@@ -9,5 +9,6 @@ lib_sources += files(
   'lanes.c',
   'module.c',
   'opcodes.c',
+  'source.c',
   'type.c',
 )

@@ -76,14 +76,3 @@ u32 ir_intern_cpu(Module *module, CpuName name) {
     vec_push(&module->arena, &module->cpus, name);
     return module->cpus.count - 1;
 }
-
-Loc ir_source_loc(Module *module, Place place) {
-    ENSURE_NOT_BORROWING(module->env);
-    vec_push(&module->arena, &module->places, place);
-    return LISTED_PLACE | (module->places.count - 1);
-}
-
-Place ir_place(const Module *module, Loc loc) {
-    if (loc & LISTED_PLACE) return module->places.items[loc & ~LISTED_PLACE];
-    return (Place){module->name.data, loc >> COLUMN_BITS, loc & (u32)low_mask(COLUMN_BITS)};
-}

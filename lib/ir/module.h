@@ -120,6 +120,7 @@ typedef struct Symbol {
     u32 flags;
     u32 cpu; /* in `Module.cpus` */
     SymbolId personality;
+    u32 routine; /* in `Source.routines` */
     Function *body;
 
     Type type; /* for a variable */
@@ -156,6 +157,35 @@ typedef struct AliasTag {
     u64 offset;
 } AliasTag;
 
+/* A function as the source has it. */
+typedef struct Subprogram {
+    Str name, linkage_name; /* the second may be empty */
+    Place place;
+    u32 first_line; /* of its body */
+} Subprogram;
+
+/* What a listed Loc stands for. */
+typedef struct SourcePosition {
+    Place place;
+    Loc in_text;    /* if it was read from IR text: the place there, which errors name */
+    Loc inlined_at; /* the call, which is listed too; or 0 */
+    u32 routine;    /* that holds the place; may be 0 if this is not inlined */
+    bool is_text;   /* the place is in the module's own file */
+} SourcePosition;
+
+typedef enum Language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_RUST } Language;
+
+/* What the module was made from; see source.h. */
+typedef struct Source {
+    bool has_lines;        /* code gets line tables */
+    bool is_named_by_text; /* by `!dbg`, so places in the module's own file are none of it */
+    u8 language;
+    const char *file; /* the main one, or null */
+    Str directory;
+    Vec(SourcePosition) positions;
+    Vec(Subprogram) routines;
+} Source;
+
 typedef struct Module {
     Env *env;
     Arena arena;
@@ -168,7 +198,7 @@ typedef struct Module {
     Vec(Structor) constructors, destructors;
     Vec(AliasType) alias_types;
     Vec(AliasTag) alias_tags;
-    Vec(Place) places;
+    Source source;
     Index signature_index, symbol_index;
 } Module;
 
@@ -208,18 +238,18 @@ static inline bool symbol_is_definitive(const Symbol *symbol) {
 
 u32 ir_intern_cpu(Module *module, CpuName name);
 
-/* Most positions are a line and a column side by side; the rest, marked by the top bit, stand in `places`. */
+/* Most positions are a line and a column side by side; the rest, marked by the top bit, stand in `Source`. */
 enum { COLUMN_BITS = 7, LINE_BITS = 24 };
 #define LISTED_PLACE 0x80000000U
 
-/* A position in any file, whose name must live as long as the module. */
-Loc ir_source_loc(Module *module, Place place);
+Loc ir_far_text_loc(Module *module, u32 line, u32 column) COLD;
 
 /* A position in the module's own file. */
 static inline Loc ir_text_loc(Module *module, u32 line, u32 column) {
     if (LIKELY(!(line >> LINE_BITS | column >> COLUMN_BITS))) return line << COLUMN_BITS | column;
-    return ir_source_loc(module, (Place){module->name.data, line, column});
+    return ir_far_text_loc(module, line, column);
 }
 
+/* For errors. */
 Place ir_place(const Module *module, Loc loc);
 #define ir_fail(module, status, loc, ...) env_fail((module)->env, status, ir_place(module, loc), __VA_ARGS__)

@@ -7,6 +7,7 @@ Jit *jit_create(Env *env, const Machine *machine) {
     Jit *jit = heap_require(env, heap_allocate_zeroed(&env->allocator, sizeof *jit));
     *jit = (Jit){.allocator = env->allocator, .machine = machine, .lock = PTHREAD_MUTEX_INITIALIZER};
     jit->names.allocator = jit->pool.allocator = &jit->allocator;
+    jit->profiler = PROFILER_IDLE;
     thread_store_init(&jit->threads, &jit->allocator);
     return jit;
 }
@@ -18,6 +19,7 @@ void jit_destroy(Jit *jit) {
         jit->bindings = binding->next;
         heap_release(&jit->allocator, binding, sizeof *binding + binding->definition.name.length);
     }
+    profiler_destroy(&jit->profiler);
     names_destroy(&jit->names);
     pool_destroy(&jit->pool);
     thread_store_destroy(&jit->threads);
@@ -71,6 +73,7 @@ static void release(JitModule *released) {
         JitModule *module = dead;
         dead = module->older;
         if (module->has_exit_handlers) runtime_finalize(module);
+        debugger_remove(&jit->allocator, module->debugger_entry);
         frames_deregister(&jit->unwinder, &module->frames);
         for (u32 i = 0; i < module->area_count; i++) thread_area_remove(&module->areas[i]);
         pthread_mutex_lock(&jit->lock);

@@ -27,6 +27,11 @@ void jit_destroy(Jit *jit);
 void jit_bind(Jit *jit, Env *env, Str name, void *address);
 void jit_set_resolver(Jit *jit, JitResolver resolver, void *user);
 
+/* For the modules that are loaded later; see debugger.h and profiler.h. One with source lines is always shown. */
+void jit_show_to_debugger(Jit *jit);
+bool jit_write_perf_map(Jit *jit);
+bool jit_write_dump(Jit *jit, const char *directory);
+
 /* Links a finished IMAGE_FOR_JIT and runs its constructors. It fails through the image's Env and takes scratch memory
  * from its arena, but keeps nothing of the image. A weak definition yields to one that the table already has. */
 JitModule *jit_load(Jit *jit, const Image *image);

@@ -32,6 +32,7 @@ typedef struct Linker {
     const Image *image;
     Env *env;
     JitModule *module;
+    bool is_debugged;
     Referent *referents;  /* by symbol */
     u64 *section_offsets; /* in their segments */
     Segment segments[SEGMENT_COUNT];
@@ -175,7 +176,7 @@ static u64 segment_reserve(Segment *segment, u64 size, u64 alignment) {
 static void lay_out_sections(Linker *linker, bool zeros) {
     vec_each (item, &linker->image->sections) {
         const Section *section = *item;
-        if (section_is_zero(section) != zeros) continue;
+        if (section_is_zero(section) != zeros || section->kind == SECTION_DEBUG) continue;
         Segment *segment = &linker->segments[segment_of(section)];
         linker->section_offsets[section->index] = segment_reserve(segment, section->size, section->alignment);
     }
@@ -216,16 +217,20 @@ static void place_segment(Segment *segment, u8 *start, u8 *writable) {
     segment->writable = writable + padding;
 }
 
+static _Noreturn void fail_to_map(const Linker *linker, int cause) {
+    env_fail(linker->env, cause == ENOMEM ? STATUS_NO_MEMORY : STATUS_SYSTEM, NOWHERE, "cannot map memory for code: %s",
+             strerror(cause));
+}
+
 static void place_segments(Linker *linker) {
     Segment *code = &linker->segments[SEGMENT_CODE], *data = &linker->segments[SEGMENT_DATA];
     Placement *placement = &linker->module->placement;
     pthread_mutex_lock(&linker->jit->lock);
-    bool is_placed = pool_take(&linker->jit->pool, size_with_slack(code), size_with_slack(data), placement);
+    bool is_placed = (linker->is_debugged ? pool_take_private : pool_take)(&linker->jit->pool, size_with_slack(code),
+                                                                           size_with_slack(data), placement);
     int cause = errno;
     pthread_mutex_unlock(&linker->jit->lock);
-    if (!is_placed)
-        env_fail(linker->env, cause == ENOMEM ? STATUS_NO_MEMORY : STATUS_SYSTEM, NOWHERE,
-                 "cannot map memory for code: %s", strerror(cause));
+    if (!is_placed) fail_to_map(linker, cause);
     place_segment(code, placement->code, placement->writable_code);
     place_segment(data, placement->data, placement->data);
 
@@ -318,10 +323,12 @@ static void fill_in(Linker *linker) {
         settle_referent(linker, image_symbol(image, id), &linker->referents[id]);
     vec_each (item, &image->sections) {
         const Section *section = *item;
+        if (section->kind == SECTION_DEBUG) continue;
         if (section->contents.size) memcpy(section_writable(linker, section), section->contents.bytes, section->size);
         vec_each (relocation, &section->relocations) apply_relocation(linker, section, relocation);
     }
     const Segment *code = &linker->segments[SEGMENT_CODE];
+    if (!pool_seal(&linker->module->placement)) fail_to_map(linker, errno);
     __builtin___clear_cache((char *)code->start, (char *)code->start + code->size);
 }
 
@@ -362,9 +369,25 @@ static u32 list_initializers(const Linker *linker, SectionKind kind, Procedure *
     return count;
 }
 
+/* To the unwinder, the debugger and the profiler. */
+static void announce(const Linker *linker) {
+    const Image *image = linker->image;
+    const Section *frames = image->standard[SECTION_UNWIND];
+    if (frames) frames_register(&linker->jit->unwinder, &linker->module->frames, section_start(linker, frames));
+    Jit *jit = linker->jit;
+    if (!linker->is_debugged && !jit->wants_profiler) return;
+    u64 *addresses = arena_zeroed(image->arena, u64, image->sections.count);
+    vec_each (section, &image->sections)
+        if ((*section)->kind != SECTION_DEBUG)
+            addresses[(*section)->index] = (uintptr_t)section_start(linker, *section);
+    if (jit->wants_profiler) profiler_add(&jit->profiler, image, addresses);
+    if (linker->is_debugged) linker->module->debugger_entry = debugger_add(&jit->allocator, image, addresses);
+}
+
 void link_image(Jit *jit, const Image *image, Linked *linked) {
     Arena *scratch = image->arena;
     Linker linker = {.jit = jit, .image = image, .env = scratch->env};
+    linker.is_debugged = jit->wants_debugger || image->standard[SECTION_DEBUG];
     linker.referents = arena_zeroed(scratch, Referent, image->symbols.count);
     linker.section_offsets = arena_zeroed(scratch, u64, image->sections.count);
     allocate_module(&linker);
@@ -374,9 +397,7 @@ void link_image(Jit *jit, const Image *image, Linked *linked) {
     lay_out(&linker);
     place_segments(&linker);
     fill_in(&linker);
-    vec_each (section, &image->sections)
-        if ((*section)->kind == SECTION_UNWIND)
-            frames_register(&jit->unwinder, &linker.module->frames, section_start(&linker, *section));
+    announce(&linker);
     list_exports(&linker);
     linked->constructors = arena_array(scratch, Procedure, count_initializers(image, SECTION_CONSTRUCTORS));
     linked->constructor_count = list_initializers(&linker, SECTION_CONSTRUCTORS, linked->constructors);

@@ -1,10 +1,12 @@
 /* The state that the JIT's parts share. */
 #pragma once
 
+#include "jit/debugger.h"
 #include "jit/frames.h"
 #include "jit/jit.h"
 #include "jit/names.h"
 #include "jit/pool.h"
+#include "jit/profiler.h"
 #include "jit/thread.h"
 
 typedef struct HostBinding {
@@ -18,6 +20,8 @@ struct Jit {
     const Machine *machine;
     ThreadStore threads;
     Unwinder unwinder;
+    atomic_bool wants_debugger, wants_profiler;
+    Profiler profiler;
     pthread_mutex_t lock; /* for what follows, and the modules' lists and counts; never held across foreign code */
     JitResolver resolver;
     void *resolver_user;
@@ -37,6 +41,7 @@ struct JitModule {
     size_t users; /* its owner, and each import that another module took from it */
     Placement placement;
     Frames frames;
+    DebuggerEntry *debugger_entry;
     bool has_exit_handlers;
     u32 export_count, dependency_count, area_count, destructor_count;
     Definition *exports; /* by rising hash */

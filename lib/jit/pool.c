@@ -116,7 +116,22 @@ static bool map_code_twice(Region *region) {
     return region->writable_code != MAP_FAILED;
 }
 
-static Region *map_region(Pool *pool, size_t code_size, size_t data_size) {
+static bool map_anonymous_code_twice(Region *region) {
+    size_t size = region->code_size;
+    region->writable_code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return region->writable_code != MAP_FAILED &&
+           mremap(region->writable_code, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, region->code) != MAP_FAILED &&
+           mprotect(region->code, size, PROT_READ | PROT_EXEC) == 0;
+}
+
+void pool_become_anonymous(Pool *pool) {
+    if (pool->is_anonymous) return;
+    pool->is_anonymous = true;
+    if (pool->idle) unmap_region(pool, pool->idle);
+    while (pool->open) close_region(pool, pool->open);
+}
+
+static Region *reserve_region(Pool *pool, size_t code_size, size_t data_size) {
     pthread_once(&fork_handlers_once, add_fork_handlers);
     Region *region = fork_handlers_error ? NULL : heap_allocate_zeroed(pool->allocator, sizeof *region);
     if (!region) {
@@ -130,7 +145,14 @@ static Region *map_region(Pool *pool, size_t code_size, size_t data_size) {
     region->writable_code = MAP_FAILED;
     region->code =
         mmap(NULL, region->code_size + region->data_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (region->code != MAP_FAILED && map_code_twice(region)) return region;
+    if (region->code != MAP_FAILED) return region;
+    unmap_region(pool, region);
+    return NULL;
+}
+
+static Region *map_region(Pool *pool, size_t code_size, size_t data_size) {
+    Region *region = reserve_region(pool, code_size, data_size);
+    if (!region || (pool->is_anonymous ? map_anonymous_code_twice : map_code_twice)(region)) return region;
     unmap_region(pool, region);
     return NULL;
 }
@@ -179,6 +201,20 @@ bool pool_take(Pool *pool, size_t code_size, size_t data_size, Placement *placem
     if (is_small) return share_region(pool, region, placement);
     move_in(region, 0, 0, placement);
     return true;
+}
+
+bool pool_take_private(Pool *pool, size_t code_size, size_t data_size, Placement *placement) {
+    Region *region = reserve_region(pool, code_size, data_size);
+    if (!region) return false;
+    region->tenants = 1;
+    *placement =
+        (Placement){region, region->code, region->code + region->code_size, region->code, code_size, data_size};
+    return true;
+}
+
+bool pool_seal(const Placement *placement) {
+    return placement->code != placement->writable_code ||
+           mprotect(placement->code, placement->region->code_size, PROT_READ | PROT_EXEC) == 0;
 }
 
 void pool_give_back(Pool *pool, const Placement *placement) {

@@ -14,6 +14,7 @@ typedef struct Pool {
     const Allocator *allocator;
     Region *open; /* the shared regions, those most likely to have room first */
     Region *idle; /* an empty one among them, kept for the next module */
+    bool is_anonymous;
 } Pool;
 
 typedef struct Placement {
@@ -25,6 +26,12 @@ typedef struct Placement {
 
 /* The data is zeroed; the code is not. On failure returns false and sets errno. */
 bool pool_take(Pool *pool, size_t code_size, size_t data_size, Placement *placement);
+/* The same, in pages of its own that are mapped once: only there can a debugger plant breakpoints. */
+bool pool_take_private(Pool *pool, size_t code_size, size_t data_size, Placement *placement);
+/* Once the code is written. It makes a private placement executable, and is idle for others. */
+bool pool_seal(const Placement *placement);
 void pool_give_back(Pool *pool, const Placement *placement);
 /* Everything must have been given back. */
 void pool_destroy(Pool *pool);
+/* From now on code lies in no file, as perf reads its map only for such memory. Emulators may lack the means. */
+void pool_become_anonymous(Pool *pool);

@@ -2,8 +2,7 @@
 
 #include "base/bitset.h"
 #include "jit/heap.h"
-
-#include <dlfcn.h>
+#include "jit/jit.h"
 
 typedef struct Copy {
     u8 *address;
@@ -117,7 +116,7 @@ static bool remember_copy(const ThreadArea *area, Copy copy) {
 
 static Copy make_copy(const ThreadArea *area) {
     /* The loader gives each thread its own address for a thread-local name. */
-    if (area->host_name) return (Copy){.address = dlsym(RTLD_DEFAULT, area->host_name)};
+    if (area->host_name) return (Copy){.address = jit_find_in_process(area->host_name)};
     size_t size = area->size + area->alignment;
     u8 *memory = heap_allocate_zeroed(area->store->allocator, size);
     if (!memory) return (Copy){0};

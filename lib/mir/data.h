@@ -13,8 +13,9 @@
 typedef struct SymbolMap {
     const Module *module;
     Image *image;
-    U32Vec ids;      /* by SymbolId; 0 until asked for */
-    bool is_compact; /* all code is taken to lie within `Backend.short_call_reach` */
+    U32Vec ids;          /* by SymbolId; 0 until asked for */
+    bool is_compact;     /* all code is taken to lie within `Backend.short_call_reach` */
+    Map files, routines; /* from the module's to their numbers in `Image.lines` */
 } SymbolMap;
 
 /* The image's symbol, with its binding and `is_near` set. The module may gain symbols between calls. */

@@ -2,6 +2,7 @@
 #include "base/bitset.h"
 #include "mir/handlers.h"
 #include "mir/layout.h"
+#include "mir/lines.h"
 #include "mir/relax.h"
 
 #define SHARED_RETURN_FREQUENCY 0.2F /* a return rarer than this may jump to another's epilogue */
@@ -123,6 +124,7 @@ static void start_block(Walk *walk, Block block) {
     e->block = block;
     emit_label(e, block);
     if (walk->is_framed != (framed && !makes_frame)) e->backend->describe_frame(e, !walk->is_framed);
+    if (e->lines && block != ENTRY_BLOCK) lines_note_block(e, block);
     if (makes_frame) e->backend->prologue(e);
     walk->is_framed = framed;
 }
@@ -165,8 +167,10 @@ static void emit_instructions(Walk *walk, Block block, Block next, u32 copies_le
             Block pad = inst == invoked ? ir_succ(walk->fn, block, 1) : 0;
             handlers_note_call(e, pad, walk->layout.destination[pad]);
         }
+        if (UNLIKELY(e->lines) && !emits_nothing(inst)) lines_note(e, inst->loc);
         inst += emits_nothing(inst) ? 1 : e->backend->emit(e, inst);
     }
+    if (e->lines) lines_note(e, inst->loc);
     if (inst->op == MOP_JUMP || inst->op == MOP_INVOKE) {
         Block to = walk->layout.destination[ir_succ(walk->fn, block, 0)];
         if (copies_left && is_worth_copying(walk, to, next))
@@ -213,11 +217,13 @@ Changed emit_function(Job *job) {
     buffer_room(&e.code, 5 * (size_t)job->machine->insts.count);
     vec_reserve(arena, &e.marks, 2 * (size_t)order.count + 4);
     vec_extend_to(arena, &e.label_marks, job->fn->blocks.count);
+    if (job->module->source.has_lines) lines_begin(&e);
     for (u32 i = 0; i < order.count; i++) {
         start_block(&walk, order.items[i]);
         emit_instructions(&walk, order.items[i], i + 1 < order.count ? order.items[i + 1] : 0, MAX_COPIES_IN_A_ROW);
     }
     if (e.call_sites.count) emit_label(&e, e.end = emit_new_label(&e));
+    if (e.lines) lines_end(&e);
     relax_and_add_function(&e, walk.layout.destination);
     return CHANGED_NOTHING;
 }

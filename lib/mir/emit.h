@@ -50,6 +50,8 @@ typedef struct CallSite {
     u32 action;
 } CallSite;
 
+typedef struct LineNotes LineNotes;
+
 struct Emitter {
     Job *job;
     const Backend *backend;
@@ -73,7 +75,8 @@ struct Emitter {
     Vec(JumpTable) tables;
     Map table_labels; /* by Block */
     Vec(CallSite) call_sites;
-    Label end; /* of the instructions; only if there are call sites */
+    Label end;        /* of the instructions; only if there are call sites */
+    LineNotes *lines; /* null unless the function gets a line table */
 };
 
 Changed emit_function(Job *job);
@@ -98,7 +101,11 @@ typedef enum FlagEffect { FLAGS_LOST, FLAGS_KEPT, FLAGS_USED, FLAGS_KEPT_FOR_USE
  * `effect` is asked about the target's own instructions. */
 bool emit_repeats_compare(const Emitter *e, const MInst *compare, FlagEffect (*effect)(const MInst *inst));
 
-/* Once the branches have their sizes. */
+/* These two hold once the branches have their sizes. */
+static inline u32 emit_final_offset(const Emitter *e, u64 at, u32 marks_before) {
+    return (u32)at + (marks_before ? e->marks.items[marks_before - 1].shift : 0);
+}
+
 static inline u32 emit_label_offset(const Emitter *e, Label label) {
     const Mark *mark = &e->marks.items[e->label_marks.items[label]];
     return mark->at + mark->shift;

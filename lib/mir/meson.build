@@ -8,6 +8,7 @@ lib_sources += files(
   'handlers.c',
   'increments.c',
   'layout.c',
+  'lines.c',
   'prepare.c',
   'relax.c',
   'select.c',

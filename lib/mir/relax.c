@@ -1,14 +1,11 @@
 #include "mir/relax.h"
 
 #include "mir/handlers.h"
+#include "mir/lines.h"
 
 /* Branches only grow, so the rounds end; past this many, every branch takes its longest form. */
 enum { MAX_ROUNDS = 16, TABLE_ENTRY_SIZE = 4 };
 #define MAX_CODE_SIZE ((i64)1 << 30)
-
-static u32 final_offset(const Emitter *e, u64 at, u32 marks_before) {
-    return (u32)at + (marks_before ? e->marks.items[marks_before - 1].shift : 0);
-}
 
 static void place_marks(Emitter *e) {
     u32 shift = 0;
@@ -109,7 +106,7 @@ static void settle_fixups(const Emitter *e, u8 *out, FunctionCode *code) {
     code->relocations = relocations;
     vec_each (fixup, &e->fixups) {
         Relocation relocation = fixup->relocation;
-        relocation.offset = final_offset(e, relocation.offset, fixup->marks_before);
+        relocation.offset = emit_final_offset(e, relocation.offset, fixup->marks_before);
         if (!fixup->label) {
             relocations[code->relocation_count++] = relocation;
             continue;
@@ -131,7 +128,7 @@ void relax_and_add_function(Emitter *e, const Block *destination) {
     reserve_tables(e, destination);
     if (e->code.size + 16 * (u64)e->marks.count > MAX_CODE_SIZE) refuse_size(e);
     size_branches(e);
-    FunctionCode code = {.size = final_offset(e, e->code.size, e->marks.count)};
+    FunctionCode code = {.size = emit_final_offset(e, e->code.size, e->marks.count)};
     /* Nothing unwinds through a leaf, and the unwinder is the slower the more modules it knows. */
     code.has_unwind = e->image->purpose != IMAGE_FOR_JIT || e->machine->has_calls || e->steps.count;
     u8 *out = arena_array(e->arena, u8, code.size);
@@ -143,7 +140,7 @@ void relax_and_add_function(Emitter *e, const Block *destination) {
     settle_fixups(e, out, &code);
     if (e->call_sites.count) handlers_write(e, &code);
     for (u32 i = 0; i < e->steps.count; i++)
-        e->steps.items[i].offset = final_offset(e, e->steps.items[i].offset, e->step_marks.items[i]);
+        e->steps.items[i].offset = emit_final_offset(e, e->steps.items[i].offset, e->step_marks.items[i]);
 
     code.alignment = MAX(e->backend->function_align, 1U << ir_own_symbol(e->job->fn)->align_log2);
     vec_each (mark, &e->marks)
@@ -155,6 +152,7 @@ void relax_and_add_function(Emitter *e, const Block *destination) {
     code.symbol = symbol_map_get(e->job->symbols, e->job->fn->symbol);
     code.section = symbol_map_code_section(e->job->symbols, e->job->fn->symbol);
     image_add_function(e->image, &code);
+    if (e->lines) lines_add_to_image(e, code.symbol);
     define_pair_labels(e, &code);
     job_count(e->job, "code-bytes", code.size);
     e->text = NULL;

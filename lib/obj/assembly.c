@@ -33,6 +33,7 @@ static const struct {
     [SECTION_CONSTRUCTORS] = {"aw", "init_array"},
     [SECTION_DESTRUCTORS] = {"aw", "fini_array"},
     [SECTION_UNWIND] = {"a", "progbits"},
+    [SECTION_DEBUG] = {"", "progbits"},
 };
 
 /* Writes `before`, the symbol, then `after`. */
@@ -227,6 +228,10 @@ void image_write_assembly(const Image *image, Buffer *out) {
     if (image->source_name.length) {
         buffer_text(out, "\t.file ");
         write_string(out, (const u8 *)image->source_name.data, image->source_name.length);
+    }
+    for (u32 i = 0; i < image->lines.files.count; i++) {
+        buffer_printf(out, "\t.file %u ", i + 1);
+        write_string(out, (const u8 *)image->lines.files.items[i].data, image->lines.files.items[i].length);
     }
     Marks *marks = find_definitions(image);
     for (u32 i = 0; i < image->sections.count; i++) write_section(&writer, image->sections.items[i], &marks[i]);

@@ -1,5 +1,6 @@
 #include "obj/image.h"
 
+#include "obj/dwarf.h"
 #include "obj/eh_frame.h"
 
 #include <stdio.h>
@@ -17,6 +18,7 @@ static const char *const standard_names[SECTION_KIND_COUNT] = {
     [SECTION_CONSTRUCTORS] = ".init_array",
     [SECTION_DESTRUCTORS] = ".fini_array",
     [SECTION_UNWIND] = ".eh_frame",
+    [SECTION_DEBUG] = ".debug_info",
 };
 
 Str section_standard_name(SectionKind kind) { return str_from(standard_names[kind]); }
@@ -254,6 +256,7 @@ static void resolve_difference(Image *image, Section *section, const Difference 
 }
 
 void image_finish(Image *image) {
+    if (image->lines.functions.count) dwarf_write(image);
     if (image->purpose == IMAGE_FOR_JIT && image->standard[SECTION_UNWIND]) /* a linker would add the end mark */
         section_reserve(image, image->standard[SECTION_UNWIND], sizeof(u32), 1);
     vec_each (symbol, &image->symbols)

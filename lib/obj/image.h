@@ -11,6 +11,7 @@
 
 #include "base/hash.h"
 #include "base/vec.h"
+#include "obj/lines.h"
 #include "obj/machine.h"
 
 typedef enum ImagePurpose {
@@ -30,6 +31,7 @@ typedef enum SectionKind {
     SECTION_CONSTRUCTORS,
     SECTION_DESTRUCTORS,
     SECTION_UNWIND,
+    SECTION_DEBUG, /* not loaded */
     SECTION_KIND_COUNT,
 } SectionKind;
 
@@ -43,8 +45,6 @@ typedef enum Binding {
 /* ELF's visibility, with its numbers. */
 typedef enum Exposure { EXPOSURE_DEFAULT = 0, EXPOSURE_HIDDEN = 2, EXPOSURE_PROTECTED = 3 } Exposure;
 typedef enum Content { CONTENT_UNKNOWN, CONTENT_CODE, CONTENT_DATA, CONTENT_THREAD_LOCAL } Content;
-
-typedef u32 ImageSymbolId; /* 0 is none */
 
 typedef struct Relocation {
     u64 offset;
@@ -111,6 +111,7 @@ typedef struct Image {
     Vec(ImageSymbol) symbols; /* the first is unused */
     Vec(Listing) listings;
     Vec(Group) groups;
+    Lines lines;
     Section *standard[SECTION_KIND_COUNT];
     Index symbol_names, section_names, group_names, constants;
     Map address_slots; /* by symbol */

@@ -1,5 +1,6 @@
 lib_sources += files(
   'assembly.c',
+  'dwarf.c',
   'eh_frame.c',
   'image.c',
   'saved.c',

@@ -4,7 +4,7 @@ enum { FORMAT_VERSION = 1, VERSION_AT = 8, MACHINE_AT = 12, SIZE_AT = 16, HEADER
 enum { SYMBOL_IS_NEAR = 1, SYMBOL_IS_REFERENCED = 2, SYMBOL_FLAGS = 3, LARGEST_ALIGN_LOG2 = 32, SIZE_BITS = 46 };
 #define MAGIC STR("\177codegen")
 
-_Static_assert(SECTION_UNWIND == 9 && BINDING_LABEL == 3 && CONTENT_THREAD_LOCAL == 3,
+_Static_assert(SECTION_DEBUG == 10 && BINDING_LABEL == 3 && CONTENT_THREAD_LOCAL == 3,
                "saved code holds these numbers, so the enums may grow only at the end");
 
 /* Each step is a bijection, so a change within any one word always shows. */

@@ -1,6 +1,7 @@
 /* Inlines the calls of one function. How much code a call may bring in depends on how often it runs, since all that is
  * inlined has to be compiled again. Calls in the inlined code are left to the next run. */
 #include "ir/clone.h"
+#include "ir/source.h"
 #include "opt/inline_cost.h"
 #include "opt/inline_unwind.h"
 #include "opt/opt.h"
@@ -223,10 +224,12 @@ static void inline_call(Job *job, const Site *site, Handlers *handlers) {
     pass_arguments(&cloner, site->call);
     if (summary_of(job, callee)->has_dynamic_alloca)
         stack = ir_insert(&b, &(Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR});
+    Ref first_copy = fn->insts.count;
     Ref result = ir_op(callee, ir_terminator(callee, ENTRY_BLOCK)) == OP_RETURN
                      ? clone_single_block(&cloner)
                      : clone_body(&cloner, site->call, &job->scratch);
     ir_build_before(&b, site->call);
+    if (fn->module->source.has_lines) ir_note_inlining(fn, first_copy, ir_own_symbol(callee), b.loc, &job->scratch);
     if (stack) ir_insert(&b, &(Inst){.op = OP_STACK_RESTORE, .type = TYPE_VOID, .args = {stack}});
     job_remark(job, "inline", b.loc, "inlined '%s'", ir_own_symbol(callee)->name.data);
     if (result)

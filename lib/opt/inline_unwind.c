@@ -95,7 +95,8 @@ static void append_clauses(Function *fn, Ref inner, Ref outer) {
 void inline_unwinding(Handlers *handlers, Function *fn, Ref invoke, Ref first) {
     for (Ref ref = fn->insts.count; ref-- > first;) {
         Op op = ir_op(fn, ref);
-        if (op == OP_CALL && !(ir_call_flags(fn, ref) & FN_NO_UNWIND) && !ir_is_invoked(fn, ref))
+        bool has_own_invoke = ir_is_invoked(fn, ref) && ir_inst(fn, ref)->next != invoke;
+        if (op == OP_CALL && !(ir_call_flags(fn, ref) & FN_NO_UNWIND) && !has_own_invoke)
             invoke_like(fn, ref, invoke);
         else if (op == OP_LANDING_PAD)
             append_clauses(fn, ref, ir_landing_pad(fn, unwind_edge(fn, invoke).block));

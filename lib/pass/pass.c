@@ -1,5 +1,7 @@
 #include "pass/pass.h"
 
+#include "ir/source.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -73,7 +75,7 @@ void job_remark(const Job *job, const char *pass, Loc loc, const char *format, .
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    job->options->on_remark(job->options->user, pass, ir_place(job->module, loc), message);
+    job->options->on_remark(job->options->user, pass, ir_source_place(job->module, loc), message);
 }
 
 void job_refuse(Job *job, const Inst *inst) {

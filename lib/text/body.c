@@ -36,6 +36,7 @@ static void read_statement(Reader *r) {
     Lexer *in = &r->in;
     r->b.loc = loc_here(r);
     r->annotated = 0;
+    r->first_built = r->work.insts.count;
     if (*in->at == '%') {
         Key key = lex_key(in, '%');
         lex_expect(in, '=');
@@ -92,6 +93,7 @@ void read_body(Reader *r, SymbolId symbol, const Key *names) {
     while (!lex_accept(&r->in, '}')) read_block(r, 0);
     check_early_uses(r);
     draft_finish(&r->draft);
+    r->function = r->first_built = 0;
 
     r->most_insts = MAX(r->most_insts, fn->insts.count);
     r->most_blocks = MAX(r->most_blocks, fn->blocks.count);

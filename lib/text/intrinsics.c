@@ -261,6 +261,8 @@ static const Intrinsic intrinsics[] = {
     {"dbg.label",               NULL,              0, 0, 0},
     {"donothing",               NULL,              0, 0, 0},
     {"sideeffect",              NULL,              0, 0, 0},
+    {"x86.sse2.pause",          NULL,              0, 0, 0}, /* hints of a spin loop */
+    {"riscv.pause",             NULL,              0, 0, 0},
     {"fake.use",                NULL,              0, 0, 0},
     {"var.annotation",          NULL,              0, 0, 0},
     {"experimental.noalias.scope.decl", NULL,      0, 0, 0},

@@ -3,6 +3,7 @@ lib_sources += files(
   'barriers.c',
   'body.c',
   'calls.c',
+  'debug.c',
   'exceptions.c',
   'graph.c',
   'initializers.c',

@@ -41,6 +41,11 @@ static inline u32 alias_tag_for(Reader *r, Key key) {
 
 static OUT_OF_LINE void read_any_attachment(Reader *r) {
     Lexer *in = &r->in;
+    if (r->function && lex_is_at(in, "!dbg !") && char_is_digit(in->at[6])) {
+        in->at += strlen("!dbg !");
+        attach_position(r, lex_bare_key(in));
+        return;
+    }
     bool is_tbaa = lex_accept_word(in, "!tbaa"), is_weights = !is_tbaa && lex_accept_word(in, "!prof");
     if (!is_tbaa && !is_weights) {
         if (*in->at != '!') lex_unexpected(in, "metadata");

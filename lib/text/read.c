@@ -122,6 +122,7 @@ static void read_all(void *data) {
     finish_attributes(r);
     finish_calls(r);
     finish_metadata(r);
+    finish_positions(r);
 }
 
 void text_read_module(Module *module, Str text, LayoutChooser *choose, void *user) {

@@ -80,6 +80,7 @@ typedef struct Reader {
     Vec(bool) is_declared; /* by SymbolId */
     Map block_numbers;
     Vec(Waiting) attribute_users, weighted;
+    Vec(Waiting) described, located; /* functions, and the Locs of instructions, that have a `!dbg` */
     Vec(UnlikeCall) unlike_calls;
     U32Vec tag_nodes; /* the Key of each alias tag */
 
@@ -93,8 +94,10 @@ typedef struct Reader {
     Map built_incoming; /* from a function and a block to the last phi that built a constant for it */
     Map expected;       /* from a function and a Ref to 1 + a place in `expectations` */
     Vec(Expectation) expectations;
-    Ref annotated;  /* the instruction that the statement's metadata is about */
-    bool has_comma; /* before that metadata, and already read */
+    SymbolId function;
+    Ref first_built; /* by the statement; 0 before the body */
+    Ref annotated;   /* the instruction that the statement's metadata is about */
+    bool has_comma;  /* before that metadata, and already read */
 
     /* Stacks: whoever pushes pops again. */
     U32Vec ids;
@@ -208,6 +211,11 @@ void read_metadata_definition(Reader *r);
 /* One `!kind !node`, about `annotated`. */
 void read_attachment(Reader *r);
 void finish_metadata(Reader *r);
+
+/* debug.c */
+/* The node of a `!dbg`, for the statement, or before the body for `function`. */
+void attach_position(Reader *r, Key key);
+void finish_positions(Reader *r);
 
 /* body.c */
 /* From the opening brace on. `names` holds the Key of each parameter. */

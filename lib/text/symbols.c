@@ -320,6 +320,7 @@ void read_function(Reader *r, bool is_definition) {
     head.signature = ir_intern_signature(r->module, signature);
     r->params.count = 0;
     SymbolId id = declare(r, name, &head);
+    if (is_definition) r->function = id;
     read_function_tail(r, id);
     if (is_definition) read_body(r, id, r->ids.items);
     r->ids.count = 0;

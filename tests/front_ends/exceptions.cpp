@@ -39,9 +39,12 @@ APART static int raise(int kind) {
     }
 }
 
+// Once this is inlined, its call stands where the invoked one stood.
+static inline int forward(int kind) { return raise(kind); }
+
 static inline int with_cleanup(int kind) {
     Noisy noisy(kind);
-    return raise(kind) + 1;
+    return forward(kind) + 1;
 }
 
 static inline int catches_some(int kind) {

@@ -30,6 +30,12 @@ static const char help[] =
     "  --memory-limit=MB    fail rather than use more\n"
     "  --skip=PASS          leave out an optional pass; repeatable\n"
     "\n"
+    "Debuggers and profilers:\n"
+    "  -g                   line tables even without !dbg, for the lines of the IR\n"
+    "  -g0                  no line tables\n"
+    "  --perf-map           with --run, name the functions in /tmp/perf-PID.map\n"
+    "  --jitdump=DIRECTORY  with --run, write the code there for perf inject --jit\n"
+    "\n"
     "Reports, on standard error:\n"
     "  --stats              counts, as lines of NAME NUMBER\n"
     "  --time               the time of each pass\n"
@@ -110,6 +116,7 @@ static bool take_switch(Arguments *arguments, const Cursor *at) {
         const char *option;
         bool *on;
     } switches[] = {
+        {"--perf-map", &arguments->perf_map},
         {"--stats", &arguments->stats},
         {"--time", &arguments->time},
         {"--remarks", &arguments->remarks},
@@ -135,6 +142,11 @@ static bool take_pass_choice(Arguments *arguments, Cursor *at) {
 static bool take_setting(Arguments *arguments, Cursor *at) {
     if (is(at, "-O0") || is(at, "-O1") || is(at, "-O2")) {
         arguments->level = (uint32_t)(at->word[2] - '0');
+    } else if (is(at, "-g") || is(at, "-g0")) {
+        arguments->adds_lines = is(at, "-g");
+        arguments->drops_lines = !arguments->adds_lines;
+    } else if (has_value(at, "--jitdump")) {
+        arguments->jitdump = at->value;
     } else if (has_value(at, "-o")) {
         arguments->output = at->value;
     } else if (has_value(at, "--target")) {
@@ -174,6 +186,8 @@ static void finish(Arguments *arguments, char **rest) {
     bool runs = arguments->action == RUN || arguments->action == INTERPRET;
     if (!arguments->input) arguments->input = standard_input;
     if (runs && arguments->output) fail(EXIT_USAGE, "-o does not go with --run or --interpret");
+    if (arguments->action != RUN && (arguments->perf_map || arguments->jitdump))
+        fail(EXIT_USAGE, "--perf-map and --jitdump are for --run");
     if (!runs && *rest) fail(EXIT_USAGE, "arguments after -- are for --run or --interpret");
     if (!arguments->output) arguments->output = arguments->action == EMIT_OBJECT ? object_name(arguments->input) : "-";
     arguments->program_arguments = rest - 1;

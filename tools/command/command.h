@@ -22,6 +22,8 @@ typedef struct Arguments {
     const char *target, *cpu, *features;
     uint32_t level, threads;
     uint64_t memory_limit;
+    bool adds_lines, drops_lines, perf_map;
+    const char *jitdump;
     bool has_fuel;
     uint64_t fuel;
     bool stats, time, remarks, stress_registers, check_registers;

@@ -2,6 +2,7 @@
  * It frees nothing, since the process ends sooner than that would. */
 #include "command.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -69,6 +70,10 @@ static int run(Compilation *c) {
     static cg_jit *volatile jit;
     jit = cg_jit_new();
     if (!jit) fail(EXIT_FAILURE, "cannot make a JIT on this machine");
+    if (c->arguments.perf_map && cg_jit_enable_perf_map(jit))
+        fail(EXIT_FAILURE, "cannot write /tmp/perf-%d.map: %s", (int)getpid(), strerror(errno));
+    if (c->arguments.jitdump && cg_jit_enable_jitdump(jit, c->arguments.jitdump))
+        fail(EXIT_FAILURE, "cannot write a jitdump in '%s': %s", c->arguments.jitdump, strerror(errno));
     cg_code *code = cg_jit_add(jit, c->module);
     report(c);
     int (*program)(int, char **, char **) = (int (*)(int, char **, char **))cg_code_find(code, "main");
@@ -95,6 +100,7 @@ int main(int argc, char **argv) {
     configure(&c);
     cg_module_parse(c.module, c.source.bytes, c.source.size);
     if (c.source.size >= LARGE_INPUT) set_input_aside(c.source);
+    if (c.arguments.adds_lines || c.arguments.drops_lines) cg_module_set_debug_lines(c.module, c.arguments.adds_lines);
     /* Unlike a return, this keeps `c` in sight of a leak checker. */
     if (c.arguments.action == RUN) exit(run(&c));
     exit(c.arguments.action == INTERPRET ? interpret(&c) : emit(&c));
