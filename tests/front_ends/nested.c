@@ -1,7 +1,9 @@
 // clang-format off: the tests name the lines of this file by their numbers.
 static volatile int seen;
 
-__attribute__((noinline)) void leaf(int value) { seen = value; }
+__attribute__((noinline)) void leaf(int value) {
+    seen = value;
+}
 
 static inline void inner(int value) {
     leaf(value + 1);
