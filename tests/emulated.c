@@ -10,9 +10,11 @@
 enum { RUNS = 4, PROGRAMS = 6 };
 
 #define QEMU_RISCV "qemu-riscv64 -L /usr/riscv64-linux-gnu -cpu rv64"
+#define QEMU_AARCH64 "qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max"
 #define QEMU_S390X "qemu-s390x -L /usr/s390x-linux-gnu -cpu max"
 
 static const Guest guests[] = {
+    {"aarch64-linux-gnu", "--cpu=generic", QEMU_AARCH64},
     {"riscv64-linux-gnu", "--cpu=generic-rv64", QEMU_RISCV},
     {"s390x-linux-gnu", "--cpu=z13", QEMU_S390X},
     {"s390x-linux-gnu", "--cpu=z15", QEMU_S390X},

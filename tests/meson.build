@@ -1,5 +1,6 @@
 # Each name is a test program, built from NAME.c.
 test_programs = [
+  'aarch64_encoding',
   'api',
   'base',
   'c_signatures',

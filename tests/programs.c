@@ -15,6 +15,7 @@ static const Platform platforms[] = {
     {"x86_64-linux-gnu", "x86-64", "--cpu=x86-64", ""},
     {"x86_64-linux-gnu", "x86-64-v3", "--cpu=x86-64-v3", ""},
     {"riscv64-linux-gnu", "rv64gc", "--cpu=generic-rv64", "qemu-riscv64 -L /usr/riscv64-linux-gnu"},
+    {"aarch64-linux-gnu", "armv8-a", "--cpu=generic", "qemu-aarch64 -L /usr/aarch64-linux-gnu"},
     {"s390x-linux-gnu", "z13", "--cpu=z13", "qemu-s390x -L /usr/s390x-linux-gnu -cpu max"},
 };
 

@@ -39,15 +39,17 @@ bool lower_passes_specially(const Lowering *l, const Inst *inst) {
 /* A tuple or a long vector finds registers for all its parts, or for none. Other structs have no size, and so must. */
 static bool claims_registers(Lowering *l, Type type, u64 *taken) {
     TypeInfo info = *info_of_type(l, type);
-    if (!info.scalable) return true;
-    if (!info.sized) {
+    bool may_be_in_the_way =
+        l->legality->floats_share_scalable_registers && info.kind != KIND_INT && info.kind != KIND_POINTER;
+    if (!info.scalable && !may_be_in_the_way) return true;
+    if (!info.sized && info.scalable) {
         for (u32 i = 0; i < info.count; i++)
             if (!claims_registers(l, info.fields[i].type, taken)) lower_refuse(l);
         return true;
     }
     U32Vec leaves = {0};
     lower_leaf_types(l, type, &leaves);
-    return l->legality->takes_scalable(taken, info_of_type(l, leaves.items[0]), leaves.count);
+    return !leaves.count || l->legality->takes_scalable(taken, info_of_type(l, leaves.items[0]), leaves.count);
 }
 
 static bool is_passed_as_too_wide(const Lowering *l, Type type) {
@@ -122,6 +124,7 @@ static void add_param(Lowering *l, Param param, Params *params) {
         if (kind == KIND_VECTOR && types.count == 1 && bits_in(l, param.type) > 1) leaf.pointee = param.type;
         if (!i && (kind == KIND_ARRAY || (is_whole && types.count > 1))) {
             leaf.parts = (u8)MIN(types.count, 255U);
+            leaf.flags |= param.flags & PARAM_STACK_ALIGN_16;
             leaf.align_log2 = align_log2_of(l, param.type);
         }
         vec_push(l->arena, params, leaf);

@@ -41,7 +41,8 @@ typedef struct Legality {
     /* Claims registers for an argument of `fields` such vectors in `*taken`, which starts as 0. False if it must go by
      * reference. */
     bool (*takes_scalable)(u64 *taken, const TypeInfo *vector, u32 fields);
-    bool has_predicates; /* fixed vectors of i1 are legal, with the lanes of any legal vector of i8 */
+    bool floats_share_scalable_registers; /* so that hook must also see the arguments that do not scale */
+    bool has_predicates;                  /* fixed vectors of i1 are legal, with the lanes of any legal vector of i8 */
     /* A vector of up to 16 bytes whose elements have no vectors still crosses a call in one register: as bytes if
      * those have vectors, or else as the float of its size. */
     bool packs_vector_arguments;
