@@ -1,6 +1,6 @@
 # Each links the shared library, as a user's program would. tests/examples.c runs them.
 example_programs = []
-foreach name : ['filter', 'host_call', 'sum', 'tiers']
+foreach name : ['filter', 'host_call', 'rgb_planes', 'sum', 'tiers']
   example_programs += executable(name, name + '.c', dependencies: codegen_dep)
 endforeach
 example_programs += executable('cuda_launch', 'cuda_launch.c', dependencies: [codegen_dep, dependency('dl')])

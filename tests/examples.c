@@ -16,3 +16,7 @@ TEST(tiers) {
                      "square: compiled\nsum_of_squares: compiled\nthe total is 83667083500\n"
                      "square: 100 calls were interpreted\nsum_of_squares: 100 calls were interpreted\n");
 }
+
+TEST(rgb_planes) {
+    ck_assert_str_eq(run_ok("'%s/examples/rgb_planes'", BUILD_DIR), "3000 of 3000 bytes are in their plane\n");
+}

@@ -36,6 +36,7 @@ test_programs = [
   'x86_64_encoding',
   'rules',
   'saved_code',
+  'scalable',
   'text',
   'text_errors',
   'threads',

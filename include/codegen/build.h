@@ -79,6 +79,20 @@ cg_value *cg_build_insert(cg_builder *builder, cg_value *aggregate, cg_value *me
 /* Lane i of the result is lane lanes[i] of x followed by y, or poison for -1. */
 cg_value *cg_build_shuffle(cg_builder *builder, cg_value *x, cg_value *y, const int32_t *lanes, uint32_t count);
 
+/* Loops that suit any vector length. `vector` is a vector type, scalable or not. */
+
+/* How many lanes it has, as an i64. */
+cg_value *cg_build_lane_count(cg_builder *builder, cg_type *vector);
+/* The mask with as many lanes, of which lane i is set if index + i < limit, unsigned and without wrapping. */
+cg_value *cg_build_lane_mask(cg_builder *builder, cg_type *vector, cg_value *index, cg_value *limit);
+/* Loads consecutive records of 1 to 8 elements, such as RGB pixels, and gives a struct with a `vector` for each field,
+ * or for a count of 1 the vector itself. The pointer needs the alignment of an element. Records that the mask leaves
+ * out are not touched, and give poison; a null mask leaves none out. */
+cg_value *cg_build_load_interleaved(cg_builder *builder, cg_type *vector, uint32_t count, cg_value *pointer,
+                                    cg_value *mask);
+cg_value *cg_build_store_interleaved(cg_builder *builder, cg_value *pointer, cg_value *const *fields, uint32_t count,
+                                     cg_value *mask);
+
 /* A pointer to the symbol; for a thread-local one, to this thread's copy. */
 cg_value *cg_build_address(cg_builder *builder, cg_symbol *symbol);
 /* A pointer to memory that lasts until the function returns. It is usable in every block. */

@@ -44,6 +44,8 @@ cg_status cg_module_interpret(cg_module *module, const char *function, const voi
                               void *result);
 /* Runs the constructors, `main` and the destructors. A call of `exit` ends only this. */
 cg_status cg_module_interpret_main(cg_module *module, int argc, char **argv, int *exit_status);
+/* The vscale that it gives scalable vectors, from 1, the default, to 1024. Compiled code takes its machine's. */
+cg_status cg_module_set_interpreter_vscale(cg_module *module, uint32_t vscale);
 
 /* Passes. Their names and number may change from one version to the next. */
 

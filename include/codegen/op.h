@@ -270,7 +270,20 @@ typedef enum cg_op {
     CG_OP_LANDING_PAD = 219, /* the immediate says whether it is a cleanup */
     CG_OP_SELECTOR = 220,    /* (the landing pad right before it): an i32 that says which clause matched; 0 for none */
     CG_OP_TYPE_ID = 221,     /* (a symbol's address, or null): the selector of a clause that catches this type */
-    CG_OP_RESUME = 222       /* (exception, selector): goes on unwinding; end the block with cg_build_unreachable */
+    CG_OP_RESUME = 222,      /* (exception, selector): goes on unwinding; end the block with cg_build_unreachable */
+
+    /* Rearranging vectors, scalable or not. "Fields" are a struct of 2 to 8 vectors of one type. */
+    CG_OP_SUBVECTOR = 223,    /* (vector), cut into parts of the given type; the immediate says which */
+    CG_OP_CONCAT = 224,       /* (x, y): the given type, which is twice as long */
+    CG_OP_SPLICE = 225,       /* (x, y, i64 n): the lanes of both from n on; n is at most the number of x's */
+    CG_OP_REVERSE = 226,      /* (vector) */
+    CG_OP_INTERLEAVE = 227,   /* (fields): a vector of the given type, with lane 0 of each, then lane 1, and so on */
+    CG_OP_DEINTERLEAVE = 228, /* (vector): the reverse, as the given fields */
+
+    /* Records in memory: lane i of field f is element f at pointer + i * stride. Lanes that the mask leaves out touch
+     * no memory, and are loaded as poison. */
+    CG_OP_LOAD_FIELDS = 229, /* (pointer, mask, i64 stride): the given fields, or one vector */
+    CG_OP_STORE_FIELDS = 230 /* (pointer, mask, i64 stride, 1 to 8 vectors); records of several must not overlap */
 } cg_op;
 
 /* These combine with `|`. All but the last are promises, and an instruction that breaks one gives poison. */

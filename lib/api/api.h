@@ -84,6 +84,7 @@ struct cg_module {
     Stage stage;
     u32 generation; /* counts optimizations, which renumber blocks and values */
     u64 fuel_used;
+    u32 interpreter_vscale;
 
     Arena scratch; /* until the next call */
     Arena output;

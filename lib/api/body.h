@@ -47,6 +47,11 @@ Ref *values_in(const void *owner, cg_value *const *values, u32 count, const char
 /* Moves what unpacks the result of an invoked call with C types to where that has returned. The phis must be done. */
 void api_finish_c_invokes(Function *fn);
 
+/* vector.c */
+
+/* For `cg_build`. */
+cg_value *api_build_store_fields(cg_builder *builder, cg_value *const *operands, u32 count);
+
 /* operations.c */
 
 /* Where an operation's result gets its type. */
@@ -77,7 +82,7 @@ cg_op operation_of(const Inst *inst);
 
 static inline bool op_has_immediate(Op op) {
     return op == OP_EXTRACT || op == OP_INSERT || op == OP_IS_CLASS || op == OP_PREFETCH || op == OP_FRAME_ADDRESS ||
-           op == OP_RETURN_ADDRESS || op == OP_LANDING_PAD;
+           op == OP_RETURN_ADDRESS || op == OP_SUBVECTOR || op == OP_LANDING_PAD;
 }
 
 static inline bool op_has_alias_tag(Op op) { return op >= OP_LOAD && op <= OP_SCATTER; }

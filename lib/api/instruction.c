@@ -1,5 +1,6 @@
 /* Building the instructions that op.h lists, addresses, slots and variables. */
 #include "api/body.h"
+#include "ir/lanes.h"
 
 #include <inttypes.h>
 
@@ -36,8 +37,11 @@ static u8 natural_alignment(const Function *fn, const Inst *inst) {
     case OP_MEMMOVE:
     case OP_MEMSET: return 0;
     case OP_ALLOCA: return ALLOCA_ALIGN_LOG2;
+    case OP_MASKED_LOAD:
+    case OP_MASKED_STORE:
     case OP_GATHER:
     case OP_SCATTER: return (u8)log2_floor(ir_info(fn, accessed->element)->align);
+    case OP_LOAD_FIELDS: return fields_alignment(fn, inst->type);
     case OP_ATOMIC_RMW:
     case OP_CMPXCHG: return (u8)log2_ceil((u64)accessed->size.fixed);
     default: return (u8)log2_floor(accessed->align);
@@ -53,6 +57,7 @@ static cg_value *build(cg_builder *builder, cg_op op, const cg_type *type, cg_va
     Inst inst = {.op = operation->op};
     const char *name = op_name(inst.op);
     REQUIRE(builder, operation->result != RESULT_OWN_CALL, "'%s' is made by a call of its own", name);
+    if (inst.op == OP_STORE_FIELDS && !immediate) return api_build_store_fields(builder, operands, count);
     u32 wanted = op_infos[inst.op].operands;
     REQUIRE(builder, count == wanted, "'%s' takes %u operand%s, not %u", name, wanted, wanted == 1 ? "" : "s", count);
     require_array(builder, (const void *)operands, count, "operands");

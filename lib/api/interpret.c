@@ -24,7 +24,8 @@ static int interpret(cg_module *module, Run run) {
     REQUIRE(module, api_target(module) == target_of_host(), "only a module for this machine can be interpreted");
     api_verify(module);
     api_begin_work(module);
-    run.interp = interp_new(&module->scratch, &module->ir, &(InterpOptions){.find_native = jit_find_in_process});
+    InterpOptions options = {.find_native = jit_find_in_process, .vscale = module->interpreter_vscale};
+    run.interp = interp_new(&module->scratch, &module->ir, &options);
     bool has_succeeded = env_protect(&module->env, perform, &run);
     interp_free(run.interp);
     if (!has_succeeded) env_fail_again(&module->env);
@@ -43,6 +44,13 @@ cg_status cg_module_interpret(cg_module *module, const char *function, const voi
     for (u32 i = 0; i < count; i++) REQUIRE(module, arguments && arguments[i], "argument %u is null", i);
     bool is_poison = interpret(module, (Run){.function = id, .arguments = arguments, .result = result});
     REQUIRE(module, !is_poison, "'%s' returned poison", function);
+    return CG_OK;
+}
+
+cg_status cg_module_set_interpreter_vscale(cg_module *module, uint32_t vscale) {
+    ENTER_STATUS(module);
+    REQUIRE(module, vscale && vscale <= MAX_VSCALE, "vscale is from 1 to %d", MAX_VSCALE);
+    module->interpreter_vscale = vscale;
     return CG_OK;
 }
 

@@ -25,4 +25,5 @@ lib_sources += files(
   'tbaa.c',
   'tools.c',
   'type.c',
+  'vector.c',
 )

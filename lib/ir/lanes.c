@@ -19,6 +19,12 @@ u32 ir_field_count(const Function *fn, const Inst *access) {
     return access->op == OP_STORE_FIELDS ? access->list.count - FIRST_FIELD : fields_count(ir_info(fn, access->type));
 }
 
+u8 fields_alignment(const Function *fn, Type fields) {
+    const TypeInfo *info = ir_info(fn, fields);
+    if (info->kind == KIND_STRUCT && info->count) info = ir_info(fn, info->fields[0].type);
+    return (u8)trailing_zeros(info->bits / 8 | (info->kind == KIND_VECTOR ? ir_info(fn, info->element)->align : 1));
+}
+
 static u64 record_size(const Function *fn, Type vector, u32 count) {
     return (u64)count * ir_info(fn, vector)->bits / 8;
 }

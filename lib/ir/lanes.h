@@ -18,6 +18,8 @@ static inline u32 fields_count(const TypeInfo *info) { return info->kind == KIND
 /* The type of each field of a load or a store of fields. */
 Type ir_field_type(const Function *fn, const Inst *access);
 u32 ir_field_count(const Function *fn, const Inst *access);
+/* That of an element, or less if its size is odd; for a vector or a struct of them. */
+u8 fields_alignment(const Function *fn, Type fields);
 bool ir_fields_are_contiguous(const Function *fn, const Inst *access);
 
 /* These two return the instruction without placing it. */

@@ -30,8 +30,7 @@ static bool target_takes(Lowering *l, Fields f, u32 lanes) {
     Type mask = integers_like(l, f.type, 1);
     if (!is_legal_type(l, mask) && !(unmasked && is_contiguous(l, &f))) return false;
     f.records.mask = unmasked ? constant(l, mask, 1) : ir_undef(l->fn, mask);
-    for (u32 i = 0; i < f.count; i++) f.values[i] = ir_undef(l->fn, f.type);
-    Inst inst = instruction_for(l, &f);
+    Inst inst = ir_load_of_fields(l->fn, f.records, f.type, f.count); /* its answer holds for stores too */
     return l->legality->action(l->job->cpu, l->fn, &inst) == ACTION_LEGAL;
 }
 

@@ -231,22 +231,6 @@ static Ref reduce_from_start(Reader *r, const Intrinsic *row, const Call *call) 
     return ir_binary_flags(&r->b, row->variant, call->args[0], ir_emit(&r->b, reduce), call->flags);
 }
 
-/* The least of the numbers of the lanes that are set, or else how many there are. */
-static Ref first_set_lane(Reader *r, const Intrinsic *row, const Call *call) {
-    Builder *b = &r->b;
-    Ref mask = call->args[0];
-    TypeInfo shape = *ir_info_of(b->fn, mask);
-    if (shape.element != TYPE_I1) mask = ir_icmp_const(b, ICMP_NE, mask, 0);
-    Type lane = !shape.scalable && shape.count <= UINT8_MAX ? TYPE_I8 : TYPE_I32;
-    Type type = type_with_element(r->types, ir_type(b->fn, mask), lane);
-    Ref none = ir_const(b->fn, type, shape.count);
-    if (shape.scalable)
-        none = ir_cast(b, OP_SPLAT, ir_cast(b, OP_TRUNC, ir_size(b, (Size){0, (i64)shape.count}), lane), type);
-    Ref numbers = ir_select(b, mask, ir_emit(b, (Inst){.op = OP_STEP_VECTOR, .type = type}), none);
-    Ref least = ir_emit(b, (Inst){.op = row->op, .combiner = OP_UMIN, .type = lane, .args = {numbers}});
-    return ir_resize(b, OP_ZEXT, least, call->type);
-}
-
 /* clang-format off */
 static const Intrinsic intrinsics[] = {
     {"lifetime.start",          NULL,              0, 0, 0},
@@ -394,7 +378,6 @@ static const Intrinsic intrinsics[] = {
     {"stepvector",              direct,            0, OP_STEP_VECTOR, 0},
     {"experimental.stepvector", direct,            0, OP_STEP_VECTOR, 0},
     {"get.active.lane.mask",    direct,            2, OP_LANE_MASK, 0},
-    {"experimental.cttz.elts",  first_set_lane,    1, OP_REDUCE, 0},
 };
 /* clang-format on */
 
@@ -409,6 +392,16 @@ static bool is_overload_suffix(Str rest) {
     return has_digit;
 }
 
+/* A row that is made on demand, and has the whole name. */
+typedef struct VectorRow {
+    Intrinsic row;
+    const VectorIntrinsic *vector;
+} VectorRow;
+
+static Ref by_vector_table(Reader *r, const Intrinsic *row, const Call *call) {
+    return build_vector_intrinsic(r, ((const VectorRow *)row)->vector, str_from(row->name), call);
+}
+
 static const Intrinsic *search(Reader *r, Str full_name) {
     Str name = {full_name.data + strlen("llvm."), full_name.length - strlen("llvm.")};
     for (const Intrinsic *row = intrinsics; row < intrinsics + COUNT_OF(intrinsics); row++) {
@@ -418,7 +411,10 @@ static const Intrinsic *search(Reader *r, Str full_name) {
             is_overload_suffix((Str){name.data + stem.length, name.length - stem.length}))
             return row;
     }
-    refuse(r, "the intrinsic %.*s is not supported", STR_ARG(full_name));
+    VectorRow found = {{.expand = by_vector_table}, find_vector_intrinsic(full_name)};
+    if (!found.vector) refuse(r, "the intrinsic %.*s is not supported", STR_ARG(full_name));
+    found.row.name = arena_copy_str(&r->scratch, full_name).data;
+    return arena_copy(&r->scratch, &found, sizeof found);
 }
 
 const Intrinsic *find_intrinsic(Reader *r, Str name) {

@@ -21,4 +21,9 @@ lib_sources += files(
   'symbols.c',
   'types.c',
   'values.c',
+  'vector/calls.c',
+  'vector/formulas.c',
+  'vector/llvm.c',
+  'vector/rvv.c',
+  'vector/sve.c',
 )

@@ -10,6 +10,7 @@
 #include "text/read.h"
 
 typedef struct Intrinsic Intrinsic;
+typedef struct VectorIntrinsic VectorIntrinsic;
 
 /* A value or a block of the function being read; entries of earlier functions are told by their owner. */
 typedef struct Local {
@@ -258,6 +259,11 @@ Ref build_empty_asm(Reader *r, Str constraints, const Call *call);
 
 /* nvvm.c */
 Ref build_nvvm_intrinsic(Reader *r, Str name, const Call *call);
+
+/* vector/calls.c */
+/* Null if there is none of that name. */
+const VectorIntrinsic *find_vector_intrinsic(Str name);
+Ref build_vector_intrinsic(Reader *r, const VectorIntrinsic *row, Str name, const Call *call);
 
 /* intrinsics.c */
 /* Refuses one that is unknown. Null for one that does nothing. */

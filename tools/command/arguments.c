@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_THREADS = 256, MEGABYTE_BITS = 20 };
+enum { MAX_THREADS = 256, MAX_VSCALE = 1024, MEGABYTE_BITS = 20 };
 
 static const char help[] =
     "Usage: codegen [OPTION]... [INPUT.ll] [-o OUTPUT] [-- ARGUMENT...]\n"
@@ -28,6 +28,7 @@ static const char help[] =
     "  --features=+A,-B     on top of the CPU's features\n"
     "  -j N                 compile on N threads; the output is the same\n"
     "  --memory-limit=MB    fail rather than use more\n"
+    "  --vscale=N           for scalable vectors in the interpreter; 1 by default\n"
     "  --skip=PASS          leave out an optional pass; repeatable\n"
     "\n"
     "Debuggers and profilers:\n"
@@ -162,6 +163,10 @@ static bool take_setting(Arguments *arguments, Cursor *at) {
     } else if (has_value(at, "--memory-limit")) {
         uint64_t megabytes = parse_count("--memory-limit", at->value);
         arguments->memory_limit = megabytes > SIZE_MAX >> MEGABYTE_BITS ? SIZE_MAX : megabytes << MEGABYTE_BITS;
+    } else if (has_value(at, "--vscale")) {
+        uint64_t vscale = parse_count("--vscale", at->value);
+        if (!vscale || vscale > MAX_VSCALE) fail(EXIT_USAGE, "--vscale is from 1 to %d", MAX_VSCALE);
+        arguments->vscale = (uint32_t)vscale;
     } else if (has_value(at, "--fuel")) {
         arguments->fuel = parse_count("--fuel", at->value);
         arguments->has_fuel = true;

@@ -20,7 +20,7 @@ typedef struct Arguments {
     char *input;        /* "-" for standard input */
     const char *output; /* "-" for standard output */
     const char *target, *cpu, *features;
-    uint32_t level, threads;
+    uint32_t level, threads, vscale;
     uint64_t memory_limit;
     bool adds_lines, drops_lines, perf_map;
     const char *jitdump;

@@ -83,6 +83,7 @@ static int run(Compilation *c) {
 
 static int interpret(Compilation *c) {
     int status = 0;
+    if (c->arguments.vscale) cg_module_set_interpreter_vscale(c->module, c->arguments.vscale);
     cg_module_optimize(c->module);
     clear_progress(&c->progress);
     cg_module_interpret_main(c->module, c->arguments.program_argument_count, c->arguments.program_arguments, &status);
