@@ -14,6 +14,7 @@ test_programs = [
   'gpu_host',
   'gpu_math',
   'ptx',
+  'ptx_instructions',
   'ptx_kernels',
   'graph',
   'jit',

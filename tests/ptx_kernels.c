@@ -23,7 +23,7 @@ static const struct {
     {"calls.c", 0},
     {"memory.c", 0},
     {"atomics.c", 0},
-    {"rounding.c", 0},
+    {"rounding.c", 0}, {"convergence.c", 0},
     {"textures.ll", NOT_FOR_GPU},    /* its texture is a plain buffer */
     {"restrict.c", NOT_FOR_LLVM},    /* LLVM moves such accesses across barriers */
     {"conventions.c", NOT_FOR_LLVM}, /* LLVM knows neither these names */

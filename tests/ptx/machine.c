@@ -379,7 +379,7 @@ void simulator_run(void *program, const Launch *launch) {
         if (argument->is_buffer)
             vec_push(test_arena(), &m->program->regions, (Region){argument->data, .size = argument->size});
     for (u32 block = 0; block < launch->grid[0] * launch->grid[1] * launch->grid[2]; block++) {
-        memset(m->shared, JUNK, sizeof m->shared);
+        memset(m->shared, JUNK, DYNAMIC_SHARED_BYTES + m->program->shared_size);
         for (u32 i = 0; i < m->count; i++) start_thread(&m->threads[i], kernel, launch, block, i);
         run_block(m);
     }

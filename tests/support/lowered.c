@@ -328,6 +328,29 @@ u32 check_on_guest(const Guest *guest, const char *level, const Subject *subject
     return subject_of_run.count;
 }
 
+u32 check_in_simulator(const Simulator *simulator, const char *level, const Subject *subjects, u32 count, u32 runs) {
+    const Target *target = target_for_triple(test_env(), NOWHERE, str_from(simulator->triple));
+    Buffer program = buffer_make(test_arena());
+    for (u32 i = 0; i < count; i++) buffer_text(&program, text_with_suffix(subjects[i], test_format("%u", i)));
+    void *loaded = simulator->load(buffer_as_str(&program).data, level);
+    u32 compared = 0;
+    for (u32 i = 0; i < count; i++) {
+        const char *text = text_of(subjects[i]);
+        u64 random = hash_str(str_from(text));
+        Side side;
+        open_side(&side, target, text, false);
+        for (u32 run = 0; run < runs; run++) {
+            Memory memory = side.memory = pick_memory(&random, &side);
+            if (!is_defined_for_its_memory(&side)) continue;
+            simulator->run(loaded, i, memory.in, sizeof memory.in, memory.out, sizeof memory.out);
+            expect_same(&side, memory.out, level, text);
+            compared++;
+        }
+        close_side(&side);
+    }
+    return compared;
+}
+
 const Function *legalized(const Target *target, Subject subject) {
     static Side side;
     if (side.interp) close_side(&side);

@@ -21,6 +21,14 @@ typedef struct Guest {
 
 /* Puts all the subjects in one program. */
 u32 check_on_guest(const Guest *guest, const char *level, const Subject *subjects, u32 count, u32 runs);
+/* The same for a machine that runs no programs. `load` gets the IR; `run` calls its `void @runN(ptr in, ptr out)`. */
+typedef struct Simulator {
+    const char *triple;
+    void *(*load)(const char *ir, const char *level);
+    void (*run)(void *loaded, u32 number, u8 *in, size_t in_size, u8 *out, size_t out_size);
+} Simulator;
+
+u32 check_in_simulator(const Simulator *simulator, const char *level, const Subject *subjects, u32 count, u32 runs);
 /* Returns what the program prints when compiled with these options of `codegen`. */
 const char *run_on_guest(const Guest *guest, const char *source, const char *options);
 

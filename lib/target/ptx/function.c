@@ -50,10 +50,8 @@ static void move(Writer *w, Reg to, Ref value) {
 /* A phi reads its incoming register only on entry to its block, so setting it does no harm on another edge. */
 static void pass_to_phis(Writer *w, Edge edge, Reg only_if) {
     ir_each_phi (phi, w->fn, edge.block) {
-        Ref value = ir_arg(w->fn, phi, edge.index);
-        if (ir_op(w->fn, value) == OP_POISON) continue;
         if (only_if) ptx_put(w, "@#r ", only_if);
-        move(w, w->values[phi].incoming, value);
+        move(w, w->values[phi].incoming, ir_arg(w->fn, phi, edge.index));
     }
 }
 
