@@ -21,6 +21,10 @@ static const struct {
     {KERNEL("i32 %n", "%top = call ptr @llvm.stacksave() %p = alloca i8, i32 %n store volatile i8 1, ptr %p call void "
                       "@llvm.stackrestore(ptr %top)"),
      "-O0", "stackrestore.u64"},
+    {KERNEL("ptr %p", "%x = call float @llvm.nvvm.atomic.add.gen.f.cta.f32.p0(ptr %p, float 1.0)"), "",
+     "atom.relaxed.cta.global.add.f32"},
+    {KERNEL("ptr %p", "%x = call i64 @llvm.nvvm.atomic.cas.gen.i.sys.i64.p0(ptr %p, i64 1, i64 2)"), "",
+     "atom.relaxed.sys.global.cas.b64"},
     {"@a = global i8 0 @b = global <{i8, ptr}> <{i8 1, ptr @a}>", "", "{1, 0xFF(generic(a)), 0xFF00(generic(a))"},
     {KERNEL("ptr %p", "%v = load <4 x float>, ptr %p %w = fneg <4 x float> %v store <4 x float> %w, ptr %p"), "",
      "ld.global.v4.b32"},
@@ -81,6 +85,11 @@ static const struct {
     {"@x = addrspace(3) global i32 1", "@x is in shared memory, which cannot be initialized"},
     {"@x = addrspace(3) global i32 undef @y = global ptr addrspace(3) @x", "not known until a launch"},
     {"@x = addrspace(4) global [70000 x i8] zeroinitializer", "64 KiB"},
+    {KERNEL("ptr %f", "call void %f(ptr byval([70000 x i8]) %f)"), "too many to pass by value"},
+    {"declare i32 @personality() define void @f(ptr %g) personality ptr @personality { invoke void %g() to label %a "
+     "unwind label %b "
+     "a: ret void b: %x = landingpad {ptr, i32} cleanup ret void }",
+     "not supported on nvptx64"},
     {"@x = thread_local global i32 0", "thread-local"},
     {"@x = global ptr @y @y = global ptr @x", "cycle of initializers"},
     {"@x = global i8 0 @y = alias i8, ptr @x", "@y is an alias"},

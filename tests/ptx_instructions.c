@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { RUNS = 8, DEFAULT_STRIDE = 24 };
+enum { RUNS = 8, DEFAULT_STRIDE = 8 };
 
 static void run(void *loaded, u32 number, u8 *in, size_t in_size, u8 *out, size_t out_size) {
     Argument arguments[] = {{in, in_size, .is_buffer = true}, {out, out_size, .is_buffer = true}};
@@ -23,7 +23,8 @@ static bool is_refused(Subject subject) {
         if (bits < 8 || !is_power_of_two(bits)) return true;
     }
     bool is_atomic = strstr(all, "atomic") || strstr(all, "cmpxchg");
-    return strstr(all, "x86_fp80") || strstr(all, "fp128") || strstr(all, "vscale") || (is_atomic && strstr(all, "i128"));
+    return strstr(all, "x86_fp80") || strstr(all, "fp128") || strstr(all, "vscale") ||
+           (is_atomic && strstr(all, "i128"));
 }
 
 typedef struct Choice {
@@ -33,7 +34,8 @@ typedef struct Choice {
 
 static void choose(Subject subject, void *data) {
     Choice *choice = data;
-    if (!is_refused(subject) && choice->seen++ % choice->stride == 0) vec_push(test_arena(), &choice->subjects, subject);
+    if (!is_refused(subject) && choice->seen++ % choice->stride == 0)
+        vec_push(test_arena(), &choice->subjects, subject);
 }
 
 TEST_EACH(instructions_keep_their_meaning, family_count) {

@@ -23,7 +23,8 @@ static const struct {
     {"calls.c", 0},
     {"memory.c", 0},
     {"atomics.c", 0},
-    {"rounding.c", 0}, {"convergence.c", 0},
+    {"rounding.c", 0},
+    {"convergence.c", 0},
     {"textures.ll", NOT_FOR_GPU},    /* its texture is a plain buffer */
     {"restrict.c", NOT_FOR_LLVM},    /* LLVM moves such accesses across barriers */
     {"conventions.c", NOT_FOR_LLVM}, /* LLVM knows neither these names */
@@ -44,4 +45,7 @@ TEST_EACH(kernels_give_the_results_of_the_host, COUNT_OF(files)) {
                      file.ir_path));
     check(&file, "at -O0", ptx_of_file(file.ir_path, "-O0"));
     check(&file, "at -O2", ptx_of_file(file.ir_path, "-O2"));
+    if (files[row].limits & NOT_FOR_LLVM) return;
+    run_ok("opt-22 -O2 -S '%s' -o optimized.ll", file.ir_path);
+    check(&file, "after LLVM's optimizer", ptx_of_file("optimized.ll", "-O2"));
 }

@@ -1,6 +1,6 @@
 #include "gpu/library.h"
 
-#include "ir/builder.h"
+#include "gpu/real.h"
 
 typedef struct Routine {
     const char *name; /* of the `double` version */
@@ -70,9 +70,15 @@ void gpu_replace_library_call(Function *fn, Ref call) {
     Builder b = ir_builder_before(fn, call);
     Str name = ir_symbol(fn->module, callee)->name;
     if (drop_prefix(&name, STR("__nv_")) && drop_prefix(&name, STR("fast_"))) inst.flags = FLAG_APPROXIMATE;
+    bool takes_exponent = count == 2 && ir_type(fn, inst.args[1]) == TYPE_I32 && ir_type(fn, call) == inst.type;
+    if (takes_exponent && (is_named(name, "ldexp", inst.type) || is_named(name, "scalbn", inst.type))) {
+        Real r = real_before(fn, call);
+        ir_replace(fn, call, real_scale(&r, inst.args[0], inst.args[1]));
+        return;
+    }
     Routine routine = find_routine(name, inst.type);
     bool is_integer_power = str_equal(name, STR("__powisf2")) || str_equal(name, STR("__powidf2"));
-    if (is_integer_power && count == 2 && ir_type(fn, inst.args[1]) == TYPE_I32) {
+    if (is_integer_power && takes_exponent) {
         routine = (Routine){.op = OP_MATH2, .variant = MATH_POW};
         inst.args[1] = ir_cast(&b, OP_SITOFP, inst.args[1], inst.type);
     }

@@ -36,6 +36,22 @@ Ref real_power_of_two(Real *r, Ref n) {
     return real_from_bits(r, ir_binary_const(&r->b, OP_SHL, biased, r->fraction_bits));
 }
 
+/* A step down leaves room for the whole fraction, so that only the last product can be rounded and still count. */
+Ref real_scale(Real *r, Ref x, Ref n) {
+    Builder *b = &r->b;
+    i64 highest = r->bias, lowest = 1 - highest;
+    for (u32 i = 0; i < 2; i++) {
+        Ref step = ir_select(b, ir_icmp_const(b, ICMP_SGT, n, highest), ir_const(b->fn, TYPE_I32, r->bias),
+                             ir_const(b->fn, TYPE_I32, 0));
+        step = ir_select(b, ir_icmp_const(b, ICMP_SLT, n, lowest),
+                         ir_const_signed(b->fn, TYPE_I32, lowest + r->fraction_bits + 1), step);
+        x = real_mul(r, x, real_power_of_two(r, step));
+        n = ir_binary(b, OP_SUB, n, step);
+    }
+    return real_mul(r, x,
+                    real_power_of_two(r, ir_binary_const(b, OP_SMIN, ir_binary_const(b, OP_SMAX, n, lowest), highest)));
+}
+
 Ref real_series(Real *r, Ref x, double (*coefficient)(u32 i), u32 first, u32 last) {
     Ref sum = real_const(r, coefficient(last));
     for (u32 i = last; i-- > first;) sum = real_fma(r, sum, x, real_const(r, coefficient(i)));

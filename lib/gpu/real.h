@@ -55,6 +55,8 @@ static inline Ref real_negated_if(Real *r, Ref condition, Ref x) {
 Ref real_nearest(Real *r, Ref x, double factor, Ref *integer);
 /* 2^n, for an i32 that gives a normal number. */
 Ref real_power_of_two(Real *r, Ref n);
+/* x * 2^n for any i32, rounded once. */
+Ref real_scale(Real *r, Ref x, Ref n);
 /* The sum of coefficient(i) * x^(i - first), for i from `first` up to and with `last`. */
 Ref real_series(Real *r, Ref x, double (*coefficient)(u32 i), u32 first, u32 last);
 double inverse_factorial(u32 n);

@@ -162,7 +162,10 @@ static void pass_arguments(Cloner *cloner, Ref call) {
             Size size = info->size;
             Ref slot = ir_new_slot(fn, size, MAX(param->align_log2, log2_floor(info->align))),
                 length = ir_size(b, size);
-            ir_insert(b, &(Inst){.op = OP_MEMCPY, .align_log2 = param->align_log2, .type = TYPE_VOID, .args = {slot, argument, length}});
+            ir_insert(b, &(Inst){.op = OP_MEMCPY,
+                                 .align_log2 = param->align_log2,
+                                 .type = TYPE_VOID,
+                                 .args = {slot, argument, length}});
             argument = slot;
         }
         cloner->values[ir_param(i)] = argument;

@@ -53,6 +53,15 @@ static Ref fence(Reader *r, const NvvmRow *row, const Call *call) {
            ir_emit(&r->b, (Inst){.op = OP_FENCE, .type = TYPE_VOID, .atomic = {ORDER_SEQ_CST, row->variant}});
 }
 
+/* atomic.OPERATION.gen.KIND.SCOPE, where the kind is `i` or `f`. */
+static Ref scoped_atomic(Reader *r, const NvvmRow *row, const Call *call) {
+    const TypeInfo *info = info_of_type(r, call->type);
+    Inst inst = {.op = row->op, .align_log2 = (u8)log2_floor(info->align), .type = call->type};
+    memcpy(inst.args, call->args, row->arguments * sizeof(Ref));
+    inst.atomic = (Atomic){ORDER_RELAXED, strstr(row->name, ".cta.") ? SCOPE_BLOCK : SCOPE_SYSTEM, row->variant};
+    return ir_emit(&r->b, inst);
+}
+
 /* A barrier's number does not matter when the whole block takes part. Without a predicate the result is the count; with
  * one, whether the condition holds in all threads (ICMP_EQ) or in some (ICMP_NE). */
 static Ref barrier_vote(Reader *r, const NvvmRow *row, const Call *call) {
@@ -113,6 +122,9 @@ static Ref shuffle(Reader *r, const NvvmRow *row, const Call *call) {
 }
 
 /* clang-format off */
+#define SCOPED(name, ...) \
+    {"atomic." name ".cta.", scoped_atomic, __VA_ARGS__}, {"atomic." name ".sys.", scoped_atomic, __VA_ARGS__}
+
 static const NvvmRow rows[] = {
     {"read.ptx.sreg.warpsize",           warp_size,    0, 0, 0},
     {"read.ptx.sreg.lanemask.eq",        lane_mask,    0, 0, ICMP_EQ},
@@ -134,6 +146,16 @@ static const NvvmRow rows[] = {
     {"membar.cta",                       fence,        0, 0, SCOPE_BLOCK},
     {"membar.gl",                        fence,        0, 0, SCOPE_DEVICE},
     {"membar.sys",                       fence,        0, 0, SCOPE_SYSTEM},
+
+    SCOPED("add.gen.i",                                2, OP_ATOMIC_RMW, UPDATE_ADD),
+    SCOPED("add.gen.f",                                2, OP_ATOMIC_RMW, UPDATE_FADD),
+    SCOPED("exch.gen.i",                               2, OP_ATOMIC_RMW, UPDATE_XCHG),
+    SCOPED("max.gen.i",                                2, OP_ATOMIC_RMW, UPDATE_SMAX),
+    SCOPED("min.gen.i",                                2, OP_ATOMIC_RMW, UPDATE_SMIN),
+    SCOPED("and.gen.i",                                2, OP_ATOMIC_RMW, UPDATE_AND),
+    SCOPED("or.gen.i",                                 2, OP_ATOMIC_RMW, UPDATE_OR),
+    SCOPED("xor.gen.i",                                2, OP_ATOMIC_RMW, UPDATE_XOR),
+    SCOPED("cas.gen.i",                                3, OP_CMPXCHG, 0),
 
     {"bar.warp.sync",                    direct,       1, OP_WARP_BARRIER, 0},
     {"activemask",                       direct,       0, OP_ACTIVE_LANES, 0},

@@ -12,8 +12,10 @@ NOINLINE u32 who_is_odd(int x) { return __nvvm_vote_ballot_sync(ALL, x & 1); }
 // launch: same_test_twice 1 32 i32[32]=0..9
 KERNEL same_test_twice(int *cells) {
     int t = thread_x(), is_small = cells[t] < 5;
-    if (is_small) row[t] = 1;
-    else row[t] = cells[t];
+    if (is_small)
+        row[t] = 1;
+    else
+        row[t] = cells[t];
     meet();
     if (is_small) cells[t] = row[31 - t];
 }

@@ -19,3 +19,9 @@ KERNEL doubles(const double *xs, const double *ys, double *out) {
     out = memset(out + 5 * thread_x(), 0, 5 * sizeof *out);
     out[0] = sin(x), out[1] = pow(x, y), out[2] = log(x), out[3] = fmod(x, y);
 }
+
+// launch: scaled 1 256 f32[256]=any f64[256]=any i32[256]=-300..300
+KERNEL scaled(float *singles, double *doubles, const int *exponents) {
+    singles[thread_x()] = __builtin_ldexpf(singles[thread_x()], exponents[thread_x()]);
+    doubles[thread_x()] = __builtin_ldexp(doubles[thread_x()], 8 * exponents[thread_x()]);
+}

@@ -21,8 +21,11 @@ static Shape shape_of(const Module *module, const Param *param) {
     return (Shape){(u64)info->size.fixed, (u32)MIN(align, (u64)MAX_PARAM_ALIGN), is_scalar};
 }
 
-Type ptx_words_of(Module *module, const Param *param) {
+Type ptx_words_of(Module *module, const Param *param, Loc loc) {
     Shape shape = shape_of(module, param);
+    if (shape.size > MAX_PARAM_BYTES)
+        ir_fail(module, STATUS_UNSUPPORTED, loc, "%" PRIu64 " bytes are too many to pass by value; pass a pointer",
+                shape.size);
     u32 word = 1U << trailing_zeros(shape.size | shape.align | sizeof(u32));
     return type_array(&module->types, type_int(&module->types, 8 * word), shape.size / word);
 }
@@ -55,10 +58,7 @@ static void flatten(const Flattening *f, Type type, u32 offset) { /* NOLINT(misc
 
 void ptx_add_leaves(Job *job, Leaves *leaves, const Param *param, u32 index, Loc loc) {
     Shape shape = shape_of(job->module, param);
-    if (shape.size > MAX_PARAM_BYTES)
-        ir_fail(job->module, STATUS_UNSUPPORTED, loc, "%" PRIu64 " bytes are too many to pass by value; pass a pointer",
-                shape.size);
-    Type type = param->flags & PARAM_BYVAL ? ptx_words_of(job->module, param) : param->type;
+    Type type = param->flags & PARAM_BYVAL ? ptx_words_of(job->module, param, loc) : param->type;
     flatten(&(Flattening){job, leaves, index, shape.align, loc}, type, 0);
     if (shape.is_scalar) vec_last(leaves).size = (u32)MAX(shape.size, sizeof(u32));
 }

@@ -9,7 +9,7 @@ enum { MOST_WORDS_IN_FLIGHT = 16 };
 static u8 align_log2_of(const Function *fn, Type type) { return (u8)log2_floor(ir_info(fn, type)->align); }
 
 static Ref load_copy(Builder *b, const Param *param, Ref pointer) {
-    Type words = ptx_words_of(b->fn->module, param);
+    Type words = ptx_words_of(b->fn->module, param, b->loc);
     return ir_load(b, words, pointer, param->align_log2);
 }
 

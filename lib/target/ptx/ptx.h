@@ -52,7 +52,7 @@ typedef struct Leaf {
 typedef Vec(Leaf) Leaves;
 
 /* The array of words as which a call passes a copy of what a PARAM_BYVAL argument points to. */
-Type ptx_words_of(Module *module, const Param *param);
+Type ptx_words_of(Module *module, const Param *param, Loc loc);
 /* Adds those of parameter `index`, or of a result, in the order in which legalization flattens it. */
 void ptx_add_leaves(Job *job, Leaves *leaves, const Param *param, u32 index, Loc loc);
 /* As ".param .b32 $p0". A negative index is left out. */
