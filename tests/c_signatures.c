@@ -274,6 +274,18 @@ static void build_callee(Generator *g, u32 k) {
     cg_build_return(b, p->result.by_pointer ? NULL : cg_build_load(b, p->result.c.type, result));
 }
 
+/* Ends the block with the call, and goes on in one that has a phi. Nothing throws. */
+static void invoke(cg_module *m, cg_builder *b, cg_value *call) {
+    cg_block *from = cg_builder_block(b), *normal = cg_block_new(b), *pad = cg_block_new(b);
+    cg_build_invoke(b, call, normal, pad);
+    cg_builder_move_to(b, pad);
+    cg_build_landing_pad(b, NULL, 0, true);
+    cg_build_call(b, cg_module_find_symbol(m, "abort"), NULL, 0);
+    cg_build_unreachable(b);
+    cg_builder_move_to(b, normal);
+    cg_phi_add_incoming(cg_build_phi(b, cg_type_int(m, 8)), cg_const_zero(b, cg_type_int(m, 8)), from);
+}
+
 static void build_caller(Generator *g, u32 k) {
     const Prototype *p = &g->prototypes[k];
     cg_module *m = g->module;
@@ -288,6 +300,10 @@ static void build_caller(Generator *g, u32 k) {
     cg_value *result = p->is_variadic ? cg_build_indirect_call(b, signature_of(g, p, p->count, true),
                                                                cg_build_address(b, theirs), arguments, first + p->count)
                                       : cg_build_call(b, theirs, arguments, first + p->count);
+    if (k % 4 == 0) {
+        cg_function_set_personality(cg_module_find_symbol(m, test_format("call_theirs%u", k)), cg_module_find_symbol(m, "abort"));
+        invoke(m, b, result);
+    }
     build_check(g, b, &p->result, first ? place : result, first);
     cg_build_return(b, NULL);
 }
@@ -300,6 +316,7 @@ TEST_EACH(built_code_and_gcc_call_each_other, COUNT_OF(platforms)) {
     cg_module *m = g->module;
     cg_type *check_params[] = {cg_type_int(m, 32), cg_type_pointer(m, 0)};
     cg_function_new(m, "check", cg_signature_with_c_types(cg_signature_new(m, cg_type_void(m), check_params, 2)));
+    cg_function_new(m, "abort", cg_signature_new(m, cg_type_void(m), NULL, 0));
     Buffer main = buffer_make(test_arena());
     buffer_text(&main, "extern int checks, faults;\nint main() {\n");
     for (u32 k = 0; k < SIGNATURES; k++) {
