@@ -43,9 +43,8 @@ Sum sum_of_size(Atoms *atoms, Size size) {
     return sum_plus(sum_scale(intern(atoms, &(Atom){.op = OP_VSCALE}), size.scaled), size.fixed);
 }
 
-Sum sum_add_scaled(const Sum *a, const Sum *b, i64 factor) {
+Sum sum_merge_terms(const Sum *a, const Sum *b, i64 factor) {
     if (!sum_is_known(a) || !sum_is_known(b)) return UNKNOWN_SUM;
-    if (!b->count) return sum_plus(*a, wrapping_product(b->constant, factor));
     Sum result = sum_plus(sum_constant(a->constant), wrapping_product(b->constant, factor));
     for (u32 i = 0, j = 0; i < a->count || j < b->count;) {
         AtomId atom = j == b->count || (i < a->count && a->atoms[i] < b->atoms[j]) ? a->atoms[i] : b->atoms[j];
@@ -74,6 +73,7 @@ static Sum scale_and_cancel(const Atoms *atoms, const Sum *sum, i64 factor) {
 }
 
 Sum sum_multiply(Atoms *atoms, Sum a, Sum b) {
+    if (!a.count && !b.count) return sum_constant(wrapping_product(a.constant, b.constant));
     if (!a.count) return scale_and_cancel(atoms, &b, a.constant);
     if (!b.count) return scale_and_cancel(atoms, &a, b.constant);
     /* With the constants multiplied out, (i + 1) * n and i * n share their atom. */

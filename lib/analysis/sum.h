@@ -53,8 +53,11 @@ Sum sum_of_size(Atoms *atoms, Size size);
 bool sum_equal(const Sum *a, const Sum *b);
 u32 sum_hash(const Sum *sum);
 
-/* a + factor * b */
-Sum sum_add_scaled(const Sum *a, const Sum *b, i64 factor);
+/* a + factor * b. Most often b is a constant, which needs no merging. */
+Sum sum_merge_terms(const Sum *a, const Sum *b, i64 factor);
+static inline Sum sum_add_scaled(const Sum *a, const Sum *b, i64 factor) {
+    return b->count ? sum_merge_terms(a, b, factor) : sum_plus(*a, (i64)((u64)b->constant * (u64)factor));
+}
 static inline Sum sum_add(Sum a, Sum b) { return sum_add_scaled(&a, &b, 1); }
 static inline Sum sum_subtract(Sum a, Sum b) { return sum_add_scaled(&a, &b, -1); }
 static inline Sum sum_scale(Sum sum, i64 factor) { return sum_add_scaled(&(Sum){0}, &sum, factor); }

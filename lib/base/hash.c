@@ -35,7 +35,7 @@ void index_reserve(Arena *arena, Index *index, u32 count) {
 }
 
 void index_add(Arena *arena, Index *index, u32 hash, u32 id) {
-    index_reserve(arena, index, index->count + 1);
+    if (UNLIKELY(index->count >= index->capacity / 2)) index_reserve(arena, index, index->count + 1);
     index_place(index, (IndexEntry){hash, id});
     index->count++;
 }
