@@ -301,7 +301,8 @@ static void build_caller(Generator *g, u32 k) {
                                                                cg_build_address(b, theirs), arguments, first + p->count)
                                       : cg_build_call(b, theirs, arguments, first + p->count);
     if (k % 4 == 0) {
-        cg_function_set_personality(cg_module_find_symbol(m, test_format("call_theirs%u", k)), cg_module_find_symbol(m, "abort"));
+        cg_function_set_personality(cg_module_find_symbol(m, test_format("call_theirs%u", k)),
+                                    cg_module_find_symbol(m, "abort"));
         invoke(m, b, result);
     }
     build_check(g, b, &p->result, first ? place : result, first);

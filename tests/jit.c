@@ -85,6 +85,37 @@ TEST(after_fork_each_process_has_its_own_targets) {
     cg_jit_free(jit);
 }
 
+/* Dynamic calls; tests/c_signatures.c has many more. */
+
+static void negate(void *user, const void *const *arguments, void *result) {
+    *(i16 *)result = (i16)(*(const i16 *)user - *(const i16 *)arguments[0]);
+}
+
+static const char calls_back[] = "declare signext i16 @host(i16 signext)\n"
+                                 "define signext i16 @f(i16 signext %x) {\n"
+                                 "  %r = call signext i16 @host(i16 signext %x)\n"
+                                 "  ret i16 %r\n}";
+
+TEST(compiled_code_is_called_and_calls_back_by_its_own_signature) {
+    cg_jit *jit = cg_jit_new();
+    cg_module *module = parsed(calls_back);
+    cg_signature *signature = cg_function_signature(cg_module_find_symbol(module, "f"));
+    i16 base = 2, x = 7, results[2] = {0, 99};
+    cg_caller *caller = cg_caller_new(jit, signature);
+    cg_callback *callback = cg_callback_new(jit, signature, negate, &base);
+    cg_jit_bind(jit, "host", cg_callback_address(callback));
+    void *f = cg_code_find(added(jit, module), "f");
+    const void *arguments[] = {&x};
+    ck_assert_int_eq(cg_caller_call(caller, f, arguments, 0, results), CG_ERROR_INVALID);
+    ck_assert_int_eq(cg_caller_call(caller, f, arguments, 1, NULL), CG_ERROR_INVALID);
+    ck_assert_int_eq(cg_caller_call(caller, f, arguments, 1, results), CG_OK);
+    ck_assert(results[0] == -5 && results[1] == 99);
+    ck_assert_ptr_null(strstr(read_file("/proc/self/maps").data, " rwx"));
+    cg_caller_free(caller);
+    cg_callback_free(callback);
+    cg_jit_free(jit);
+}
+
 /* Memory. */
 
 /* For i from 1 to n, the total becomes total * i + i. */
@@ -133,6 +164,39 @@ static size_t footprint(void) {
     const char *sum =
         "awk '/-.* [0-9]+:[0-9]+ / { ours = /memfd:codegen/ } ours && /^Rss:/ { n += $2 } END { print n }'";
     return bytes_held + 1024 * strtoul(run_ok("%s /proc/%d/smaps", sum, getpid()), NULL, 10);
+}
+
+static int allocations_left;
+static void *allocate_rationed(void *user, size_t size) {
+    return allocations_left-- > 0 ? allocate_counted(user, size) : NULL;
+}
+
+static bool use_every_part(cg_jit *jit, cg_module *module) {
+    cg_type *narrow = cg_type_int(module, 16), *either = cg_type_union(module, &narrow, 1);
+    cg_entry *entry = cg_entry_new_lazy(jit, "e", give, NULL, (void *)one);
+    cg_callback *by_libffi = cg_callback_new(jit, cg_signature_new(module, narrow, &narrow, 1), negate, NULL);
+    cg_caller *by_bridge = cg_caller_new(jit, cg_signature_with_c_types(cg_signature_new(module, either, &either, 1)));
+    cg_builder *b = define(module, "f", narrow, narrow, 1);
+    cg_build_return(b, cg_builder_param(b, 0));
+    size_t size;
+    const void *bytes = cg_module_emit_saved_code(module, &size);
+    bool succeeded = cg_jit_add_saved_code(jit, module, bytes, size) && entry && by_libffi && by_bridge;
+    cg_callback_free(by_libffi);
+    cg_caller_free(by_bridge);
+    return succeeded;
+}
+
+TEST(each_allocation_may_fail_and_nothing_leaks) {
+    for (int allowed = 0, succeeded = false; !succeeded; allowed++) {
+        allocations_left = allowed;
+        cg_jit *jit = cg_jit_new_with_allocator(allocate_rationed, release_counted, &bytes_held);
+        cg_module *module = cg_module_new_with_allocator("m", allocate_rationed, release_counted, &bytes_held);
+        succeeded = use_every_part(jit, module);
+        EXPECT(succeeded || !module || cg_module_status(module) == CG_ERROR_NO_MEMORY, "%s", cg_module_error(module));
+        cg_module_free(module);
+        cg_jit_free(jit);
+        EXPECT(!bytes_held, "with %d allocations, %zu bytes leaked", allowed, bytes_held);
+    }
 }
 
 static long resident_pages(void) { return strtol(strchr(read_file("/proc/self/statm").data, ' '), NULL, 10); }

@@ -92,6 +92,17 @@ TEST(code_for_another_machine_is_refused) {
     expect_refusal(saved(module), CG_ERROR_UNSUPPORTED, "not for x86");
 }
 
+TEST(a_feature_that_no_code_uses_is_not_required) {
+    cg_module *module = returning("f", 1);
+    cg_module_set_cpu(module, "x86-64-v4", NULL);
+    Str bytes = saved(module);
+    cg_jit *jit = cg_jit_new();
+    cg_module *errors = cg_module_new("errors");
+    ck_assert_ptr_nonnull(cg_jit_add_saved_code(jit, errors, bytes.data, bytes.length));
+    cg_module_free(errors);
+    cg_jit_free(jit);
+}
+
 /* The JIT is told that its CPU is the baseline. */
 TEST_EACH(code_for_a_better_cpu_is_refused, 3) {
     cg_module *module = returning("f", 1), *errors = cg_module_new("errors");

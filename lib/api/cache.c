@@ -39,7 +39,9 @@ const void *cg_module_emit_saved_code(cg_module *module, size_t *size) {
 
 static void require_cpu(cg_module *module, const cg_jit *jit, const SavedCpu *saved) {
     Cpu cpu = module->target->find_cpu(&module->env, NOWHERE, (CpuName){saved->name, saved->features});
-    if (count_ones(cpu.features) < saved->feature_count || !cpu_has(jit->host_features, cpu.features))
+    /* With fewer than were saved, a name is one that this version does not know. */
+    bool are_known = count_ones(cpu.features) >= saved->feature_count;
+    if (!are_known || !cpu_has(jit->host_features, cpu.features & ~module->target->unused_features))
         env_fail(&module->env, STATUS_UNSUPPORTED, NOWHERE,
                  "the saved code needs CPU features that this machine lacks: it is for '%.40s' with '%.200s', and here "
                  "are '%.*s'",

@@ -26,7 +26,7 @@ static Dynamic *new_dynamic(cg_jit *jit, cg_signature *signature, Handler handle
     Signature shape = *ir_signature(&module->ir, id);
     REQUIRE(module, !handler.function || !shape.variadic, "a callback cannot be variadic");
     Dynamic dynamic = {jit->env.allocator, .param_count = shape.count, .has_result = shape.result.type != TYPE_VOID};
-    dynamic.foreign = foreign_new(&dynamic.allocator, types_of(module), &shape, handler);
+    dynamic.foreign = foreign_new(jit, types_of(module), &shape, handler);
     if (!dynamic.foreign) dynamic.bridge = bridge_compile(module, jit, id, handler);
     dynamic.address = dynamic.foreign ? foreign_address(dynamic.foreign) : cg_code_find(dynamic.bridge, BRIDGE_NAME);
     Dynamic *kept = dynamic.allocator.allocate(dynamic.allocator.user, sizeof *kept);

@@ -2,6 +2,8 @@
 #include "api/foreign.h"
 
 #ifdef CG_HAVE_LIBFFI
+#include "api/jit.h"
+
 #include <ffi.h>
 
 enum { MAX_PARAMS = 16, MAX_STRUCTS = 8, MAX_MEMBERS = 48, MAX_RESULT_SIZE = MAX_MEMBERS * sizeof(u64) };
@@ -9,8 +11,7 @@ enum { SEEN_INTEGER = 1, SEEN_FLOAT = 2, LARGEST_IN_REGISTERS = 16 };
 
 struct Foreign {
     ffi_cif cif;
-    ffi_closure *closure;
-    void *address;
+    CodeRoom closure;
     Handler handler;
     u32 struct_count, member_count;
     ffi_type *params[MAX_PARAMS], *members[MAX_MEMBERS];
@@ -86,16 +87,22 @@ static void call_handler(ffi_cif *cif, void *result, void **arguments, void *dat
     *(ffi_arg *)result = is_signed(cif->rtype) ? (u64)sign_extend(bits, 8 * size) : bits;
 }
 
-static bool make_closure(Foreign *ffi) {
-    ffi->closure = ffi_closure_alloc(sizeof(ffi_closure), &ffi->address);
-    return ffi->closure && ffi_prep_closure_loc(ffi->closure, &ffi->cif, call_handler, ffi, ffi->address) == FFI_OK;
+/* It lives with the JIT's code, since libffi's own memory may be both writable and executable. */
+static bool make_closure(Foreign *ffi, Jit *jit) {
+    CodeRoom room = ffi->closure = jit_take_room(jit, sizeof(ffi_closure));
+    if (!room.module) return false;
+    ffi_closure *closure = memset(room.writable, 0, sizeof *closure);
+    ffi_status status = ffi_prep_closure_loc(closure, &ffi->cif, call_handler, ffi, room.code);
+    __builtin___clear_cache((char *)room.code, (char *)room.code + sizeof *closure);
+    return status == FFI_OK;
 }
 
-Foreign *foreign_new(const Allocator *allocator, const Types *types, const Signature *signature, Handler handler) {
+Foreign *foreign_new(const cg_jit *jit, const Types *types, const Signature *signature, Handler handler) {
+    const Allocator *allocator = &jit->env.allocator;
     Foreign *ffi = allocator->allocate(allocator->user, sizeof *ffi);
     if (!ffi) return NULL;
     *ffi = (Foreign){.handler = handler};
-    if (prepare(ffi, types, signature) && (!handler.function || make_closure(ffi))) return ffi;
+    if (prepare(ffi, types, signature) && (!handler.function || make_closure(ffi, jit->jit))) return ffi;
     foreign_free(allocator, ffi);
     return NULL;
 }
@@ -113,17 +120,17 @@ void foreign_call(Foreign *ffi, void *function, const void *const *arguments, vo
         memcpy(result, returned, type->size);
 }
 
-void *foreign_address(const Foreign *ffi) { return ffi->address; }
+void *foreign_address(const Foreign *ffi) { return ffi->closure.code; }
 
 void foreign_free(const Allocator *allocator, Foreign *ffi) {
-    if (ffi->closure) ffi_closure_free(ffi->closure);
+    if (ffi->closure.module) jit_unload(ffi->closure.module);
     allocator->release(allocator->user, ffi, sizeof *ffi);
 }
 
 #else
 
-Foreign *foreign_new(const Allocator *allocator, const Types *types, const Signature *signature, Handler handler) {
-    (void)allocator, (void)types, (void)signature, (void)handler;
+Foreign *foreign_new(const cg_jit *jit, const Types *types, const Signature *signature, Handler handler) {
+    (void)jit, (void)types, (void)signature, (void)handler;
     return NULL;
 }
 

@@ -14,7 +14,7 @@ typedef struct Handler {
 typedef struct Foreign Foreign;
 
 /* With a handler it is also a function. Null if libffi cannot serve. */
-Foreign *foreign_new(const Allocator *allocator, const Types *types, const Signature *signature, Handler handler);
+Foreign *foreign_new(const cg_jit *jit, const Types *types, const Signature *signature, Handler handler);
 void foreign_call(Foreign *ffi, void *function, const void *const *arguments, void *result);
 void *foreign_address(const Foreign *ffi);
 void foreign_free(const Allocator *allocator, Foreign *ffi);

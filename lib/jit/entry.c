@@ -78,10 +78,7 @@ JitEntry *entry_create(Jit *jit, Str name, void *target, LazyCode lazy) {
         .compiling = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP,
     };
     size_t code_size = jit->machine->stub_size + (lazy.compile ? prelude_size() : 0);
-    pthread_mutex_lock(&jit->lock);
-    bool is_placed = pool_take(&jit->pool, code_size, sizeof(Slot), &entry->module.placement);
-    pthread_mutex_unlock(&jit->lock);
-    if (!is_placed) {
+    if (!jit_place(&entry->module, pool_take, code_size, sizeof(Slot))) {
         heap_release(&jit->allocator, entry, size);
         return NULL;
     }

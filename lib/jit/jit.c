@@ -3,6 +3,8 @@
 #include "jit/module.h"
 #include "jit/runtime.h"
 
+#include <errno.h>
+
 Jit *jit_create(Env *env, const Machine *machine) {
     Jit *jit = heap_require(env, heap_allocate_zeroed(&env->allocator, sizeof *jit));
     *jit = (Jit){.allocator = env->allocator, .machine = machine, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -106,6 +108,16 @@ static void prepare(void *data) {
     module->has_exit_handlers = true;
 }
 
+bool jit_place(JitModule *module, PoolTake *take, size_t code_size, size_t data_size) {
+    Jit *jit = module->jit;
+    pthread_mutex_lock(&jit->lock);
+    bool is_placed = take(&jit->pool, code_size, data_size, &module->placement);
+    int cause = errno;
+    pthread_mutex_unlock(&jit->lock);
+    errno = cause;
+    return is_placed;
+}
+
 void jit_publish(Jit *jit, JitModule *module) {
     pthread_mutex_lock(&jit->lock);
     for (u32 i = 0; i < module->export_count; i++) names_add(&jit->names, &module->exports[i]);
@@ -139,6 +151,18 @@ void jit_unload(JitModule *module) {
     if (module->older) module->older->newer = module->newer;
     pthread_mutex_unlock(&jit->lock);
     release(module);
+}
+
+CodeRoom jit_take_room(Jit *jit, size_t size) {
+    JitModule *module = heap_allocate_zeroed(&jit->allocator, sizeof *module);
+    if (!module) return (CodeRoom){0};
+    *module = (JitModule){.jit = jit, .record_size = sizeof *module, .users = 1};
+    if (!jit_place(module, pool_take, size, 0)) {
+        release(module);
+        return (CodeRoom){0};
+    }
+    jit_publish(jit, module);
+    return (CodeRoom){module, module->placement.code, module->placement.writable_code};
 }
 
 static void *address_for_this_thread(const Definition *definition) {

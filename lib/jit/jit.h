@@ -38,6 +38,14 @@ JitModule *jit_load(Jit *jit, const Image *image);
 /* The module's names vanish at once. Its destructors run, and its memory is freed, when no loaded module uses it. */
 void jit_unload(JitModule *module);
 
+/* Room for code that the caller writes, and then flushes. */
+typedef struct CodeRoom {
+    JitModule *module; /* for `jit_unload`; null if there is no memory */
+    u8 *code, *writable;
+} CodeRoom;
+
+CodeRoom jit_take_room(Jit *jit, size_t size);
+
 /* The address of a global definition, or null. Of a thread-local variable, this thread's copy. */
 void *jit_module_find(const JitModule *module, Str name);
 /* The same, in the JIT's table. */

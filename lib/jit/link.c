@@ -225,12 +225,8 @@ static _Noreturn void fail_to_map(const Linker *linker, int cause) {
 static void place_segments(Linker *linker) {
     Segment *code = &linker->segments[SEGMENT_CODE], *data = &linker->segments[SEGMENT_DATA];
     Placement *placement = &linker->module->placement;
-    pthread_mutex_lock(&linker->jit->lock);
-    bool is_placed = (linker->is_debugged ? pool_take_private : pool_take)(&linker->jit->pool, size_with_slack(code),
-                                                                           size_with_slack(data), placement);
-    int cause = errno;
-    pthread_mutex_unlock(&linker->jit->lock);
-    if (!is_placed) fail_to_map(linker, cause);
+    PoolTake *take = linker->is_debugged ? pool_take_private : pool_take;
+    if (!jit_place(linker->module, take, size_with_slack(code), size_with_slack(data))) fail_to_map(linker, errno);
     place_segment(code, placement->code, placement->writable_code);
     place_segment(data, placement->data, placement->data);
 

@@ -58,5 +58,7 @@ typedef struct Linked {
 
 /* Makes a module that is ready to run, but not yet in the table. */
 void link_image(Jit *jit, const Image *image, Linked *linked);
+/* Fills in its placement, or returns false and sets errno. */
+bool jit_place(JitModule *module, PoolTake *take, size_t code_size, size_t data_size);
 /* Puts its names in the table, and the module among the loaded ones. */
 void jit_publish(Jit *jit, JitModule *module);

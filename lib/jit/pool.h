@@ -25,9 +25,10 @@ typedef struct Placement {
 } Placement;
 
 /* The data is zeroed; the code is not. On failure returns false and sets errno. */
-bool pool_take(Pool *pool, size_t code_size, size_t data_size, Placement *placement);
+typedef bool PoolTake(Pool *pool, size_t code_size, size_t data_size, Placement *placement);
+PoolTake pool_take;
 /* The same, in pages of its own that are mapped once: only there can a debugger plant breakpoints. */
-bool pool_take_private(Pool *pool, size_t code_size, size_t data_size, Placement *placement);
+PoolTake pool_take_private;
 /* Once the code is written. It makes a private placement executable, and is idle for others. */
 bool pool_seal(const Placement *placement);
 void pool_give_back(Pool *pool, const Placement *placement);

@@ -61,6 +61,7 @@ typedef struct Target {
     Cpu (*find_cpu)(Env *env, Place place, CpuName name);
     /* The machine that runs the library, which must be of this target. */
     CpuName (*host_cpu)(Arena *arena);
+    u64 unused_features; /* that a CPU may have, and no generated code needs */
     Legality legality;
     const Costs *costs;
     const Backend *backend; /* null for one that has no registers */

@@ -58,6 +58,7 @@ const Target x86_64_target = {
     .layout = {.max_scalar_align = 16, .max_vector_align = 1 << 15, .va_list_size = 24},
     .find_cpu = x86_find_cpu,
     .host_cpu = x86_host_cpu,
+    .unused_features = HAS_AVX512,
     .legality =
         {
             .action = x86_action,
