@@ -77,7 +77,8 @@ typedef struct MInst {
     u16 op;
     u8 size, variant; /* the target's to use; usually bytes operated on, and a condition */
     u8 flags, clobbers;
-    u8 anchor_kind, scale_log2;
+    u8 anchor_kind, scale_log2 : 7;
+    bool is_commuted : 1; /* set by allocation */
     u32 first, count; /* in `MFunction.operands` */
     i64 immediate;
     u32 anchor;

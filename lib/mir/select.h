@@ -98,6 +98,14 @@ static inline bool select_can_fold_load(const Selector *s, Ref ref) {
            s->values[ref].epoch == s->values[s->root].epoch;
 }
 
+/* Which operand of this sum or difference of floats is a product that may be fused with it, or -1. */
+static inline int select_fusable_product(const Selector *s, const Inst *sum) {
+    for (int side = 0; side < 2 && sum->flags & FLAG_CONTRACT; side++)
+        if (select_is_private(s, sum->args[side], OP_FMUL) && select_inst(s, sum->args[side])->flags & FLAG_CONTRACT)
+            return side;
+    return -1;
+}
+
 /* Whether to compute this part of an address in the access, and not once in a register. */
 bool select_should_fold_into_address(const Selector *s, Ref ref);
 /* Whether this i1 is a compare or an overflow test that is better done again here than kept in a register. */

@@ -33,11 +33,13 @@ static u32 tie_merit(const Walk *w, Value *source, const Value *result) {
     return source->web ? 3 : 4;
 }
 
-static void commute(const Walk *w, MOperand *operands) {
+static void commute(const Walk *w, MInst *inst, MOperand *operands) {
     if (is_fixed(&operands[2])) return;
     Value *first = &w->values[operands[1].reg], *second = &w->values[operands[2].reg];
     const Value *result = &w->values[operands[0].reg];
-    if (tie_merit(w, second, result) > tie_merit(w, first, result)) SWAP(operands[1].reg, operands[2].reg);
+    if (tie_merit(w, second, result) <= tie_merit(w, first, result)) return;
+    SWAP(operands[1].reg, operands[2].reg);
+    inst->is_commuted = !inst->is_commuted;
 }
 
 static bool can_take_over(const Walk *w, Value *source, Reg result) {
@@ -320,7 +322,7 @@ void allocate_instruction(Walk *w) {
         return;
     }
     bool is_tied = has_tie(inst, operands);
-    if (is_tied && inst->flags & MI_COMMUTES) commute(w, operands);
+    if (is_tied && inst->flags & MI_COMMUTES) commute(w, inst, operands);
     if (inst->clobbers || !allocate_plain(w, inst, operands, is_tied)) allocate_constrained(w, inst, operands, is_tied);
     if (inst->op != MOP_COPY) return;
     inst->variant = w->values[operands[0].reg].class;

@@ -13,6 +13,7 @@ typedef struct BitField {
     u64 mask;
     u32 rotation;
     u32 folded; /* instructions that it stands for */
+    bool is_private; /* none of them has another user */
 } BitField;
 
 static u64 rotated(u64 value, u32 by) { return value << by % 64 | value >> (64 - by % 64) % 64; }
@@ -77,6 +78,7 @@ static bool look_into(const Selector *s, BitField *field) {
         break;
     default: return false;
     }
+    field->is_private &= field->source == s->root || select_has_one_use(s, field->source);
     field->source = inst->args[0];
     return true;
 }
@@ -90,7 +92,7 @@ static BitField widest_field(const Selector *s, BitField field) {
 }
 
 static BitField field_of(const Selector *s, Ref ref) {
-    return widest_field(s, (BitField){ref, low_mask(ir_bits(s->fn, ref)), 0, 0});
+    return widest_field(s, (BitField){ref, low_mask(ir_bits(s->fn, ref)), 0, 0, true});
 }
 
 static MInst on_field(u32 op, BitField field, i64 options) {
@@ -99,7 +101,20 @@ static MInst on_field(u32 op, BitField field, i64 options) {
     return s390_imm(op, ends | options | (i64)field.rotation << ROTATION_AT);
 }
 
+/* A field that is whole bytes of a loaded value, and ends up in the low bits, is a narrower load. */
+static bool load_field(Selector *s, Reg result, BitField field) {
+    u32 bits = count_ones(field.mask), lowest = (64 - field.rotation) % 64;
+    if (!select_can_fold_load(s, field.source) || (bits != 8 && bits != 16 && bits != 32) ||
+        field.mask != low_mask(bits) || lowest % 8 || lowest + bits > ir_bits(s->fn, field.source))
+        return false;
+    u32 op = s390_extending_op(bits, false);
+    Rm address = s390_address(s, select_inst(s, field.source)->args[0], op);
+    s390_unary(s, s390(op), result, displaced(address, (i32)(s390_size(s, field.source) - (lowest + bits) / 8)));
+    return true;
+}
+
 static void extract(Selector *s, Reg result, BitField field) {
+    if (field.is_private && load_field(s, result, field)) return;
     Reg source = select_use(s, field.source);
     EMIT(s, on_field(S390_RISBGN, field, CLEARS_OTHER_BITS), def(result), use(source));
 }
@@ -113,7 +128,7 @@ bool s390_select_field(Selector *s, Ref ref, u32 least_folded) {
 
 Reg s390_times_four(Selector *s, Ref ref) {
     Reg result = s390_gpr(s);
-    extract(s, result, widest_field(s, (BitField){ref, ~(u64)3, 2, 0}));
+    extract(s, result, widest_field(s, (BitField){ref, ~(u64)3, 2, 0, false}));
     return result;
 }
 

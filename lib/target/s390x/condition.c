@@ -171,10 +171,27 @@ static Test test_overflow(Selector *s, const Inst *inst) {
     return on_code(inst->op == OP_UADD_OVERFLOWS ? CC_CARRY : CC_OVERFLOW);
 }
 
+/* The instruction has a bit for each sign of each class, from zeros at the top to signalling NaNs. */
+static Test test_class(Selector *s, const Inst *inst) {
+    static const u16 by_class[] = {0x003, 0x00c, 0x010, 0x100, 0x040, 0x400, 0x800, 0x080, 0x200, 0x020};
+    i32 classes = 0;
+    for (u32 i = 0; i < COUNT_OF(by_class); i++) classes |= inst->index >> i & 1 ? by_class[i] : 0;
+    Reg value = select_use(s, inst->args[0]);
+    EMIT_RM(s, s390(s390_for_float(S390_TCEB, ir_type(s->fn, inst->args[0]))), based(0, classes), use(value));
+    return on_code(CC_LOW);
+}
+
 static Test compare(Selector *s, const Inst *inst, bool branches) {
-    return inst->op == OP_ICMP   ? compare_integers(s, inst, branches)
-           : inst->op == OP_FCMP ? compare_floats(s, inst)
-                                 : test_overflow(s, inst);
+    switch (inst->op) {
+    case OP_ICMP: return compare_integers(s, inst, branches);
+    case OP_FCMP: return compare_floats(s, inst);
+    case OP_IS_CLASS: return test_class(s, inst);
+    default: return test_overflow(s, inst);
+    }
+}
+
+bool s390_is_test(const Selector *s, Ref ref) {
+    return select_should_repeat_compare(s, ref, BRANCH_IMMEDIATE_BITS) || select_is_private(s, ref, OP_IS_CLASS);
 }
 
 /* What reads the code must come next, so have its registers ready. */
@@ -183,7 +200,7 @@ static Test test_truth(Selector *s, Ref ref, bool branches) {
     bool inverted = inst->op == OP_XOR && ir_is_const_bits(s->fn, inst->args[1], 1);
     if (inverted) ref = inst->args[0];
     Test test = on_code(CC_NOT_ZERO);
-    if (select_should_repeat_compare(s, ref, BRANCH_IMMEDIATE_BITS))
+    if (s390_is_test(s, ref))
         test = compare(s, select_inst(s, ref), branches);
     else if (branches && s390_extension(s, ref))
         test = (Test){S390_CIJ, CC_LOW | CC_HIGH, select_use(s, ref), 0, 0};
@@ -203,10 +220,10 @@ static MInst conditional(u32 op, u32 condition, i64 immediate) {
     return (MInst){.op = (u16)op, .variant = (u8)condition, .immediate = immediate};
 }
 
-void s390_select_flag(Selector *s, Ref ref) {
-    Test test = compare(s, select_inst(s, ref), false);
+void s390_select_flag(Selector *s, Reg result, Ref flag, i64 if_true) {
+    Test test = compare(s, select_inst(s, flag), false);
     Reg zero = s390_constant(s, 0);
-    EMIT(s, conditional(S390_LOCGHI, test.condition, 1), tied(select_def(s, ref)), use(zero));
+    EMIT(s, conditional(S390_LOCGHI, test.condition, if_true), tied(result), use(zero));
 }
 
 static bool is_short_constant(const Selector *s, Ref choice, Ref arm, i64 *value) {
@@ -233,25 +250,48 @@ void s390_select_choice(Selector *s, Ref ref) {
         EMIT(s, conditional(S390_SELGR, condition, 0), def(result), use(new), use(old));
     } else {
         MInst move = conditional(class == CLASS_GPR ? S390_LOCGR : S390_MOVE_IF, condition, 0);
-        move.size = (u8)class;
+        move.size = (u8) class;
+        move.flags = MI_COMMUTES;
         EMIT(s, move, tied(result), use(old), use(new));
     }
 }
 
-/* x + y + (a > b): an unsigned compare leaves the code that a carry would. */
+/* An unsigned compare whose truth this is as a number, or null. */
+static const Inst *counted_compare(const Selector *s, Ref ref) {
+    Ref flag = select_inst(s, ref)->args[0];
+    if (!select_is_private(s, ref, OP_ZEXT) || !select_is_private(s, flag, OP_ICMP)) return NULL;
+    const Inst *test = select_inst(s, flag);
+    bool is_strict = test->predicate == ICMP_ULT || test->predicate == ICMP_UGT;
+    return is_strict && ir_bits(s->fn, test->args[0]) >= 32 ? test : NULL;
+}
+
+/* x + y + (a > b): the compare leaves the code that a carry would. */
 bool s390_select_with_carry(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
-    u32 side = select_is_private(s, inst->args[1], OP_ZEXT);
-    Ref carry = inst->args[side], rest = inst->args[!side], flag = select_inst(s, carry)->args[0];
-    if (!select_is_private(s, carry, OP_ZEXT) || !select_is_private(s, flag, OP_ICMP)) return false;
-    const Inst *test = select_inst(s, flag), *sum = select_inst(s, rest);
+    u32 side = counted_compare(s, inst->args[1]) != NULL;
+    const Inst *test = counted_compare(s, inst->args[side]);
+    if (!test) return false;
+    Ref rest = inst->args[!side];
+    const Inst *sum = select_inst(s, rest);
     u32 bits = ir_bits(s->fn, test->args[0]), is_less = test->predicate == ICMP_ULT;
-    if ((!is_less && test->predicate != ICMP_UGT) || bits < 32) return false;
     bool adds_two = select_is_private(s, rest, OP_ADD);
     Reg x = select_use(s, adds_two ? sum->args[0] : rest);
     Reg y = adds_two ? select_use(s, sum->args[1]) : select_invariant(s, s390_integer_constant(s, 0), CLASS_GPR);
     Reg greater = select_use(s, test->args[is_less]), less = select_use(s, test->args[!is_less]);
     s390_compare(s, bits == 64 ? S390_CLGR : S390_CLR, greater, in_register(less));
     s390_binary(s, (MInst){.op = S390_ALCGR, .flags = MI_COMMUTES}, select_def(s, ref), x, in_register(y));
+    return true;
+}
+
+/* x - y - (a < b): here it takes a subtraction, for a compare gives equal operands the code of a borrow. */
+bool s390_select_with_borrow(Selector *s, Ref ref) {
+    const Inst *inst = select_inst(s, ref), *test = counted_compare(s, inst->args[1]);
+    if (!test || ir_bits(s->fn, test->args[0]) < 64 || !select_is_private(s, inst->args[0], OP_SUB)) return false;
+    const Inst *difference = select_inst(s, inst->args[0]);
+    u32 is_less = test->predicate == ICMP_ULT;
+    Reg x = select_use(s, difference->args[0]), y = select_use(s, difference->args[1]);
+    Reg greater = select_use(s, test->args[is_less]), less = select_use(s, test->args[!is_less]);
+    EMIT(s, s390(S390_SLGRK), def(s390_gpr(s)), use(less), use(greater));
+    s390_binary(s, s390(S390_SLBGR), select_def(s, ref), x, in_register(y));
     return true;
 }

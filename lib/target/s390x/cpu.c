@@ -6,7 +6,7 @@
 #include <sys/auxv.h>
 #endif
 
-enum { Z14 = HAS_FLOAT_VECTORS | HAS_MISCELLANEOUS_2, Z15 = Z14 | HAS_MISCELLANEOUS_3 };
+enum { Z14 = HAS_FLOAT_VECTORS | HAS_MISCELLANEOUS_2, Z15 = Z14 | HAS_MISCELLANEOUS_3 | HAS_FLOAT_CONVERSIONS };
 
 /* clang-format off */
 const u8 s390_numbers[UNIT_COUNT] = {
@@ -25,6 +25,7 @@ static const CpuModel models[] = {
 static const Feature features[] = {
     {"vector", 0, 0},
     {"vector-enhancements-1", HAS_FLOAT_VECTORS, 0},
+    {"vector-enhancements-2", HAS_FLOAT_CONVERSIONS, HAS_FLOAT_VECTORS},
     {"miscellaneous-extensions-2", HAS_MISCELLANEOUS_2, 0},
     {"miscellaneous-extensions-3", HAS_MISCELLANEOUS_3, 0},
     {"soft-float", HAS_OTHER_ABI, 0}, {"backchain", HAS_OTHER_ABI, 0},

@@ -25,7 +25,8 @@ enum {
     HAS_FLOAT_VECTORS = 1 << 0, /* vector enhancements 1, of z14 */
     HAS_MISCELLANEOUS_2 = 1 << 1,
     HAS_MISCELLANEOUS_3 = 1 << 2,
-    HAS_OTHER_ABI = 1 << 3,
+    HAS_FLOAT_CONVERSIONS = 1 << 3, /* vector enhancements 2, of z15 */
+    HAS_OTHER_ABI = 1 << 4,
 };
 
 enum { WORD = 8, VECTOR_BYTES = 16, SAVE_AREA = 160 /* what a caller provides below its stack arguments */ };

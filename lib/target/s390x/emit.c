@@ -32,9 +32,12 @@ static void set_address(const Emitter *e, const MInst *inst, S390Inst *real) {
     }
 }
 
+/* A conditional move whose operands were exchanged moves in the other case. */
+static u8 condition_of(const MInst *inst) { return inst->variant ^ (inst->is_commuted ? CC_ALWAYS : 0); }
+
 /* A tied pair of operands is one register. */
 static S390Inst with_units(const Emitter *e, const MInst *inst) {
-    S390Inst real = {.op = inst->op, .size = inst->size, .condition = inst->variant, .immediate = inst->immediate};
+    S390Inst real = {.op = inst->op, .size = inst->size, .condition = condition_of(inst), .immediate = inst->immediate};
     const MOperand *operands = mir_operands(e->machine, inst);
     for (u32 i = 0, count = 0; i < inst->count && count < COUNT_OF(real.units); i++)
         if (i != 1 || !(operands->role & ROLE_TIED)) real.units[count++] = (u8)operands[i].unit;
@@ -140,7 +143,7 @@ static void emit_real(Emitter *e, const MInst *inst) {
 
 static void emit_move_if(Emitter *e, const MInst *inst) {
     Label done = emit_new_label(e);
-    emit_branch(e, (Branch){.test = inst, .target = done, .condition = inst->variant, .inverted = true});
+    emit_branch(e, (Branch){.test = inst, .target = done, .condition = condition_of(inst), .inverted = true});
     copy(e, inst->size, (u8)emit_unit(e, inst, 0), (u8)emit_unit(e, inst, 2));
     emit_label(e, done);
 }
@@ -244,7 +247,17 @@ static void emit_pseudo(Emitter *e, const MInst *inst) {
     }
 }
 
+static FlagEffect flag_effect(const MInst *inst) {
+    u32 op = inst->op;
+    if ((op >= S390_LOCGR && op <= S390_SELGR) || op == S390_MOVE_IF) return FLAGS_USED;
+    bool only_moves = op < S390_XC || op == S390_RISBGN || op == S390_SLLG || op == S390_SRLG || op == S390_FLOAT_CONSTANT;
+    return only_moves ? FLAGS_KEPT : FLAGS_LOST;
+}
+
+static bool only_compares(u32 op) { return (op >= S390_CR && op <= S390_TMHH) || (op >= S390_CEBR && op <= S390_CXBR); }
+
 u32 s390_emit(Emitter *e, const MInst *inst) {
+    if (only_compares(inst->op) && emit_repeats_compare(e, inst, flag_effect)) return 1;
     if (inst->op >= S390_FIRST_PSEUDO)
         emit_pseudo(e, inst);
     else if (inst->op == MOP_UNREACHABLE)

@@ -154,7 +154,8 @@ static u32 of_result(const Selector *s, Ref ref, u32 wanted) {
     case OP_SDIV:
     case OP_SREM: return SIGN_EXTENDED;
     case OP_ICMP:
-    case OP_FCMP: return ZERO_EXTENDED;
+    case OP_FCMP:
+    case OP_IS_CLASS: return ZERO_EXTENDED;
     case OP_EXTRACT_LANE: return s390_inserted_element(s, inst) ? 0 : ZERO_EXTENDED;
     case OP_CALL: return of_flags(ir_signature(s->fn->module, inst->signature)->result.flags);
     case OP_TRUNC: return of_truncation(s, ref);
@@ -228,6 +229,10 @@ void s390_extend(Selector *s, Reg result, Ref ref, bool is_signed) {
     if (bits > 1) {
         u32 op = s390_extending_op(bits, is_signed);
         s390_unary(s, s390(op), result, s390_operand(s, ref, op));
+        return;
+    }
+    if (is_signed && select_has_one_use(s, ref) && s390_is_test(s, ref)) {
+        s390_select_flag(s, result, ref, -1);
         return;
     }
     Reg bit = is_signed ? s390_extended(s, ref, false) : select_use(s, ref);

@@ -35,15 +35,32 @@ static void unary(Selector *s, Reg result, MInst inst, Ref operand) {
     s390_unary(s, inst, result, s390_operand(s, operand, inst.op));
 }
 
-static void select_fma(Selector *s, Ref ref) {
+static void select_fused(Selector *s, Ref ref, const Ref *factors, Ref addend, bool subtracts) {
     const Inst *inst = select_inst(s, ref);
-    Ref left = inst->args[0], right = inst->args[1], addend = inst->args[2];
-    bool subtracts = select_is_private(s, addend, OP_FNEG);
+    Ref left = factors[0], right = factors[1];
+    if (select_is_private(s, addend, OP_FNEG)) addend = select_inst(s, addend)->args[0], subtracts = !subtracts;
     if (select_can_fold_load(s, left)) SWAP(left, right);
     u32 op = s390_for_float(subtracts ? S390_MSEBR : S390_MAEBR, inst->type);
-    Reg sum = select_use(s, subtracts ? select_inst(s, addend)->args[0] : addend), factor = select_use(s, left);
+    Reg sum = select_use(s, addend), factor = select_use(s, left);
     Rm other = s390_operand(s, right, op);
     EMIT_RM(s, s390(other.reg ? op : s390_rows[op].next), other, tied(select_def(s, ref)), use(sum), use(factor));
+}
+
+static void select_sum_or_difference(Selector *s, Ref ref) {
+    const Inst *inst = select_inst(s, ref);
+    bool subtracts = inst->op == OP_FSUB;
+    int side = s390_fused_side(s, inst);
+    if (side >= 0 && inst->type != TYPE_F128)
+        select_fused(s, ref, select_inst(s, inst->args[side])->args, inst->args[!side], subtracts);
+    else
+        select_binary(s, ref, subtracts ? S390_SEBR : S390_AEBR, subtracts ? S390_WFSSB : S390_WFASB);
+}
+
+static void select_extremum(Selector *s, Ref ref) {
+    const Inst *inst = select_inst(s, ref);
+    u32 op = inst->op == OP_MINNUM || inst->op == OP_MINIMUM ? S390_WFMIN : S390_WFMAX;
+    Reg left = select_use(s, inst->args[0]), right = select_use(s, inst->args[1]);
+    EMIT(s, s390_lanes(op, s390_size(s, ref), s390_extremum_field(inst->op)), def(select_def(s, ref)), use(left), use(right));
 }
 
 static void select_copysign(Selector *s, Ref ref) {
@@ -111,11 +128,15 @@ static MInst unary_row(const Inst *inst) {
 bool s390_select_float(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     switch (inst->op) {
-    case OP_FADD: select_binary(s, ref, S390_AEBR, S390_WFASB); break;
-    case OP_FSUB: select_binary(s, ref, S390_SEBR, S390_WFSSB); break;
+    case OP_FADD:
+    case OP_FSUB: select_sum_or_difference(s, ref); break;
     case OP_FMUL: select_binary(s, ref, S390_MEEBR, S390_WFMSB); break;
     case OP_FDIV: select_binary(s, ref, S390_DEBR, S390_WFDSB); break;
-    case OP_FMA: select_fma(s, ref); break;
+    case OP_FMA: select_fused(s, ref, inst->args, inst->args[2], false); break;
+    case OP_MINNUM:
+    case OP_MAXNUM:
+    case OP_MINIMUM:
+    case OP_MAXIMUM: select_extremum(s, ref); break;
     case OP_SQRT:
     case OP_ROUND:
     case OP_FNEG:

@@ -40,6 +40,7 @@ enum {
     X(RR,             0,                                 R(2), R(3)) \
     X(RE,             0,                                 R(6)) \
     X(RRE,            0,                                 R(6), R(7)) \
+    X(RRE_U4,         0,                                 R(6), R(7), F(U4, 4)) \
     X(RRE_IF,         0,                                 F(CONDITION, 4), R(6), R(7)) \
     X(RRR,            UNTIED,                            R(6), R(7), R(4)) \
     X(RRR_IF,         0,                                 F(CONDITION, 5), R(6), R(7), R(4)) \
@@ -95,6 +96,7 @@ enum {
     X(VVV,            0,                                 V(2), V(3), V(4)) \
     X(VVV_SIZED,      0,                                 SIZED, V(2), V(3), V(4)) \
     X(VVV_FLOAT,      0,                                 F(FLOAT_SIZE, 8), V(2), V(3), V(4)) \
+    X(VVV_FLOAT_U4,   0,                                 F(FLOAT_SIZE, 8), V(2), V(3), V(4), F(U4, 6)) \
     X(VVV_U4,         0,                                 V(2), V(3), V(4), F(U4, 8)) \
     X(VVV_U8,         0,                                 V(2), V(3), V(4), F(U8, 6)) \
     X(VVVV,           0,                                 V(2), V(3), V(4), V(8)) \

@@ -11,7 +11,7 @@
 
 /* clang-format off */
 #define S390_INSTRUCTIONS(X) \
-    /* Moves, loads and stores. */ \
+    /* Moves, loads and stores. Those before `xc` keep the condition code. */ \
     X(LGR, "lgr", 0xB9040000, RRE, 0, LG)                   X(LG, "lg", 0xE30000000004, R_DXB20, 8, NONE) \
     X(LGFR, "lgfr", 0xB9140000, RRE, 0, LGF)                X(LGF, "lgf", 0xE30000000014, R_DXB20, 4, NONE) \
     X(LGHR, "lghr", 0xB9070000, RRE, 0, LGH)                X(LGH, "lgh", 0xE30000000015, R_DXB20, 2, NONE) \
@@ -75,30 +75,34 @@
     X(SH, "sh", 0x4B000000, R_DXB, 2, SHY)                  X(SHY, "shy", 0xE3000000007B, R_DXB20, 2, NONE) \
     X(MH, "mh", 0x4C000000, R_DXB, 2, MHY)                  X(MHY, "mhy", 0xE3000000007C, R_DXB20, 2, NONE) \
     X(ALRK, "alrk", 0xB9FA0000, RRR, 0, NONE)               X(ALGRK, "algrk", 0xB9EA0000, RRR, 0, NONE) \
-    X(MSRKC, "msrkc", 0xB9FD0000, RRR, 0, NONE)             X(MSGRKC, "msgrkc", 0xB9ED0000, RRR, 0, NONE) \
-    X(MGRK, "mgrk", 0xB9EC0000, RRR, 0, NONE)               X(AHIK, "ahik", 0xEC00000000D8, RR_S16, 0, AHI) \
-    X(AHI, "ahi", 0xA70A0000, R_S16, 0, NONE)               X(AGHIK, "aghik", 0xEC00000000D9, RR_S16, 0, AGHI) \
-    X(AGHI, "aghi", 0xA70B0000, R_S16, 0, NONE)             X(AFI, "afi", 0xC20900000000, R_S32, 0, NONE) \
-    X(AGFI, "agfi", 0xC20800000000, R_S32, 0, NONE)         X(MHI, "mhi", 0xA70C0000, R_S16, 0, NONE) \
-    X(MGHI, "mghi", 0xA70D0000, R_S16, 0, NONE)             X(MSFI, "msfi", 0xC20100000000, R_S32, 0, NONE) \
-    X(MSGFI, "msgfi", 0xC20000000000, R_S32, 0, NONE)       X(NILF, "nilf", 0xC00B00000000, R_U32, 0, NONE) \
-    X(NIHF, "nihf", 0xC00A00000000, R_U32, 0, NONE)         X(OILF, "oilf", 0xC00D00000000, R_U32, 0, NONE) \
-    X(OIHF, "oihf", 0xC00C00000000, R_U32, 0, NONE)         X(XILF, "xilf", 0xC00700000000, R_U32, 0, NONE) \
-    X(XIHF, "xihf", 0xC00600000000, R_U32, 0, NONE)         X(LCGR, "lcgr", 0xB9030000, RRE, 0, NONE) \
-    X(LPR, "lpr", 0x1000, RR, 0, NONE)                      X(LPGR, "lpgr", 0xB9000000, RRE, 0, NONE) \
-    X(FLOGR, "flogr", 0xB9830000, RRE, 0, NONE)             X(POPCNT, "popcnt", 0xB9E10000, RRE, 0, NONE) \
-    X(SLLK, "sllk", 0xEB00000000DF, SHIFT, 0, SLL)          X(SLL, "sll", 0x89000000, R_DB, 0, NONE) \
-    X(SRLK, "srlk", 0xEB00000000DE, SHIFT, 0, SRL)          X(SRL, "srl", 0x88000000, R_DB, 0, NONE) \
-    X(SRAK, "srak", 0xEB00000000DC, SHIFT, 0, SRA)          X(SRA, "sra", 0x8A000000, R_DB, 0, NONE) \
-    X(SLLG, "sllg", 0xEB000000000D, R_R_DB20, 0, NONE)      X(SRLG, "srlg", 0xEB000000000C, R_R_DB20, 0, NONE) \
-    X(SRAG, "srag", 0xEB000000000A, R_R_DB20, 0, NONE)      X(RLL, "rll", 0xEB000000001D, R_R_DB20, 0, NONE) \
-    X(RLLG, "rllg", 0xEB000000001C, R_R_DB20, 0, NONE)      X(RISBGN, "risbgn", 0xEC0000000059, BIT_RANGE, 0, NONE) \
-    X(ROSBG, "rosbg", 0xEC0000000056, BIT_RANGE, 0, NONE)   X(RXSBG, "rxsbg", 0xEC0000000057, BIT_RANGE, 0, NONE) \
-    X(ASI, "asi", 0xEB000000006A, DB20_S8, 0, NONE)         X(AGSI, "agsi", 0xEB000000007A, DB20_S8, 0, NONE) \
-    X(NI, "ni", 0x94000000, DB_U8, 0, NIY)                  X(NIY, "niy", 0xEB0000000054, DB20_U8, 0, NONE) \
-    X(OI, "oi", 0x96000000, DB_U8, 0, OIY)                  X(OIY, "oiy", 0xEB0000000056, DB20_U8, 0, NONE) \
-    X(XI, "xi", 0x97000000, DB_U8, 0, XIY)                  X(XIY, "xiy", 0xEB0000000057, DB20_U8, 0, NONE) \
-    X(TM, "tm", 0x91000000, DB_U8, 0, TMY)                  X(TMY, "tmy", 0xEB0000000051, DB20_U8, 0, NONE) \
+    X(SLGRK, "slgrk", 0xB9EB0000, RRR, 0, NONE)             X(MSRKC, "msrkc", 0xB9FD0000, RRR, 0, NONE) \
+    X(MSGRKC, "msgrkc", 0xB9ED0000, RRR, 0, NONE)           X(MGRK, "mgrk", 0xB9EC0000, RRR, 0, NONE) \
+    X(AHIK, "ahik", 0xEC00000000D8, RR_S16, 0, AHI)         X(AHI, "ahi", 0xA70A0000, R_S16, 0, NONE) \
+    X(AGHIK, "aghik", 0xEC00000000D9, RR_S16, 0, AGHI)      X(AGHI, "aghi", 0xA70B0000, R_S16, 0, NONE) \
+    X(AFI, "afi", 0xC20900000000, R_S32, 0, NONE)           X(AGFI, "agfi", 0xC20800000000, R_S32, 0, NONE) \
+    X(MHI, "mhi", 0xA70C0000, R_S16, 0, NONE)               X(MGHI, "mghi", 0xA70D0000, R_S16, 0, NONE) \
+    X(MSFI, "msfi", 0xC20100000000, R_S32, 0, NONE)         X(MSGFI, "msgfi", 0xC20000000000, R_S32, 0, NONE) \
+    X(NILF, "nilf", 0xC00B00000000, R_U32, 0, NONE)         X(NIHF, "nihf", 0xC00A00000000, R_U32, 0, NONE) \
+    X(OILF, "oilf", 0xC00D00000000, R_U32, 0, NONE)         X(OIHF, "oihf", 0xC00C00000000, R_U32, 0, NONE) \
+    X(XILF, "xilf", 0xC00700000000, R_U32, 0, NONE)         X(XIHF, "xihf", 0xC00600000000, R_U32, 0, NONE) \
+    X(LCGR, "lcgr", 0xB9030000, RRE, 0, NONE)               X(LPR, "lpr", 0x1000, RR, 0, NONE) \
+    X(LPGR, "lpgr", 0xB9000000, RRE, 0, NONE)               X(FLOGR, "flogr", 0xB9830000, RRE, 0, NONE) \
+    X(POPCNT, "popcnt", 0xB9E10000, RRE, 0, NONE)           X(POPCNT_WHOLE, "popcnt", 0xB9E10000, RRE_U4, 0, NONE) \
+    X(NCGRK, "ncgrk", 0xB9E50000, RRR, 0, NONE)             X(OCGRK, "ocgrk", 0xB9650000, RRR, 0, NONE) \
+    X(NNGRK, "nngrk", 0xB9640000, RRR, 0, NONE)             X(NOGRK, "nogrk", 0xB9660000, RRR, 0, NONE) \
+    X(NXGRK, "nxgrk", 0xB9670000, RRR, 0, NONE)             X(SLLK, "sllk", 0xEB00000000DF, SHIFT, 0, SLL) \
+    X(SLL, "sll", 0x89000000, R_DB, 0, NONE)                X(SRLK, "srlk", 0xEB00000000DE, SHIFT, 0, SRL) \
+    X(SRL, "srl", 0x88000000, R_DB, 0, NONE)                X(SRAK, "srak", 0xEB00000000DC, SHIFT, 0, SRA) \
+    X(SRA, "sra", 0x8A000000, R_DB, 0, NONE)                X(SLLG, "sllg", 0xEB000000000D, R_R_DB20, 0, NONE) \
+    X(SRLG, "srlg", 0xEB000000000C, R_R_DB20, 0, NONE)      X(SRAG, "srag", 0xEB000000000A, R_R_DB20, 0, NONE) \
+    X(RLL, "rll", 0xEB000000001D, R_R_DB20, 0, NONE)        X(RLLG, "rllg", 0xEB000000001C, R_R_DB20, 0, NONE) \
+    X(RISBGN, "risbgn", 0xEC0000000059, BIT_RANGE, 0, NONE) X(ROSBG, "rosbg", 0xEC0000000056, BIT_RANGE, 0, NONE) \
+    X(RXSBG, "rxsbg", 0xEC0000000057, BIT_RANGE, 0, NONE)   X(ASI, "asi", 0xEB000000006A, DB20_S8, 0, NONE) \
+    X(AGSI, "agsi", 0xEB000000007A, DB20_S8, 0, NONE)       X(NI, "ni", 0x94000000, DB_U8, 0, NIY) \
+    X(NIY, "niy", 0xEB0000000054, DB20_U8, 0, NONE)         X(OI, "oi", 0x96000000, DB_U8, 0, OIY) \
+    X(OIY, "oiy", 0xEB0000000056, DB20_U8, 0, NONE)         X(XI, "xi", 0x97000000, DB_U8, 0, XIY) \
+    X(XIY, "xiy", 0xEB0000000057, DB20_U8, 0, NONE)         X(TM, "tm", 0x91000000, DB_U8, 0, TMY) \
+    X(TMY, "tmy", 0xEB0000000051, DB20_U8, 0, NONE) \
     /* Atomics. */ \
     X(LAA, "laa", 0xEB00000000F8, R_R_DB20, 0, NONE)        X(LAAG, "laag", 0xEB00000000E8, R_R_DB20, 0, NONE) \
     X(LAN, "lan", 0xEB00000000F4, R_R_DB20, 0, NONE)        X(LANG, "lang", 0xEB00000000E4, R_R_DB20, 0, NONE) \
@@ -154,34 +158,37 @@
     X(SQDB, "sqdb", 0xED0000000015, R_DXB, 0, NONE)         X(CEB, "ceb", 0xED0000000009, R_DXB, 0, NONE) \
     X(CDB, "cdb", 0xED0000000019, R_DXB, 0, NONE)           X(LTEBR, "ltebr", 0xB3020000, RRE, 0, NONE) \
     X(LTDBR, "ltdbr", 0xB3120000, RRE, 0, NONE)             X(LTXBR, "ltxbr", 0xB3420000, RRE, 0, NONE) \
-    X(LCDFR, "lcdfr", 0xB3730000, RRE, 0, NONE)             X(LPDFR, "lpdfr", 0xB3700000, RRE, 0, NONE) \
-    X(LCXBR, "lcxbr", 0xB3430000, RRE, 0, NONE)             X(LPXBR, "lpxbr", 0xB3400000, RRE, 0, NONE) \
-    X(CPSDR, "cpsdr", 0xB3720000, COPY_SIGN, 0, NONE)       X(MAEBR, "maebr", 0xB30E0000, FUSED, 0, MAEB) \
-    X(MADBR, "madbr", 0xB31E0000, FUSED, 0, MADB)           X(MSEBR, "msebr", 0xB30F0000, FUSED, 0, MSEB) \
-    X(MSDBR, "msdbr", 0xB31F0000, FUSED, 0, MSDB)           X(MAEB, "maeb", 0xED000000000E, FUSED_DXB, 0, NONE) \
-    X(MADB, "madb", 0xED000000001E, FUSED_DXB, 0, NONE)     X(MSEB, "mseb", 0xED000000000F, FUSED_DXB, 0, NONE) \
-    X(MSDB, "msdb", 0xED000000001F, FUSED_DXB, 0, NONE)     X(FIEBRA, "fiebra", 0xB3570000, ROUND_QUIETLY, 0, NONE) \
-    X(FIDBRA, "fidbra", 0xB35F0000, ROUND_QUIETLY, 0, NONE) X(FIXBRA, "fixbra", 0xB3470000, ROUND_QUIETLY, 0, NONE) \
-    X(LDEBR, "ldebr", 0xB3040000, RRE, 0, LDEB)             X(LDEB, "ldeb", 0xED0000000004, R_DXB, 0, NONE) \
-    X(LXEBR, "lxebr", 0xB3060000, RRE, 0, NONE)             X(LXDBR, "lxdbr", 0xB3050000, RRE, 0, NONE) \
-    X(LEDBR, "ledbr", 0xB3440000, RRE, 0, NONE)             X(LEXBR, "lexbr", 0xB3460000, RRE, 0, NONE) \
-    X(LDXBR, "ldxbr", 0xB3450000, RRE, 0, NONE)             X(CEFBR, "cefbr", 0xB3940000, RRE, 0, NONE) \
-    X(CDFBR, "cdfbr", 0xB3950000, RRE, 0, NONE)             X(CXFBR, "cxfbr", 0xB3960000, RRE, 0, NONE) \
-    X(CEGBR, "cegbr", 0xB3A40000, RRE, 0, NONE)             X(CDGBR, "cdgbr", 0xB3A50000, RRE, 0, NONE) \
-    X(CXGBR, "cxgbr", 0xB3A60000, RRE, 0, NONE)             X(CELFBR, "celfbr", 0xB3900000, ROUND_QUIETLY, 0, NONE) \
-    X(CDLFBR, "cdlfbr", 0xB3910000, ROUND_QUIETLY, 0, NONE) X(CXLFBR, "cxlfbr", 0xB3920000, ROUND_QUIETLY, 0, NONE) \
-    X(CELGBR, "celgbr", 0xB3A00000, ROUND_QUIETLY, 0, NONE) X(CDLGBR, "cdlgbr", 0xB3A10000, ROUND_QUIETLY, 0, NONE) \
-    X(CXLGBR, "cxlgbr", 0xB3A20000, ROUND_QUIETLY, 0, NONE) X(CFEBR, "cfebr", 0xB3980000, ROUND, 0, NONE) \
-    X(CFDBR, "cfdbr", 0xB3990000, ROUND, 0, NONE)           X(CFXBR, "cfxbr", 0xB39A0000, ROUND, 0, NONE) \
-    X(CGEBR, "cgebr", 0xB3A80000, ROUND, 0, NONE)           X(CGDBR, "cgdbr", 0xB3A90000, ROUND, 0, NONE) \
-    X(CGXBR, "cgxbr", 0xB3AA0000, ROUND, 0, NONE)           X(CLFEBR, "clfebr", 0xB39C0000, ROUND_QUIETLY, 0, NONE) \
-    X(CLFDBR, "clfdbr", 0xB39D0000, ROUND_QUIETLY, 0, NONE) X(CLFXBR, "clfxbr", 0xB39E0000, ROUND_QUIETLY, 0, NONE) \
-    X(CLGEBR, "clgebr", 0xB3AC0000, ROUND_QUIETLY, 0, NONE) X(CLGDBR, "clgdbr", 0xB3AD0000, ROUND_QUIETLY, 0, NONE) \
-    X(CLGXBR, "clgxbr", 0xB3AE0000, ROUND_QUIETLY, 0, NONE) X(WFASB, "wfasb", 0xE700000820E3, WWW, 0, AEBR) \
-    X(WFADB, "wfadb", 0xE700000830E3, WWW, 0, ADBR)         X(WFSSB, "wfssb", 0xE700000820E2, WWW, 0, SEBR) \
-    X(WFSDB, "wfsdb", 0xE700000830E2, WWW, 0, SDBR)         X(WFMSB, "wfmsb", 0xE700000820E7, WWW, 0, MEEBR) \
-    X(WFMDB, "wfmdb", 0xE700000830E7, WWW, 0, MDBR)         X(WFDSB, "wfdsb", 0xE700000820E5, WWW, 0, DEBR) \
-    X(WFDDB, "wfddb", 0xE700000830E5, WWW, 0, DDBR) \
+    X(TCEB, "tceb", 0xED0000000010, R_DXB, 0, NONE)         X(TCDB, "tcdb", 0xED0000000011, R_DXB, 0, NONE) \
+    X(TCXB, "tcxb", 0xED0000000012, R_DXB, 0, NONE)         X(LCDFR, "lcdfr", 0xB3730000, RRE, 0, NONE) \
+    X(LPDFR, "lpdfr", 0xB3700000, RRE, 0, NONE)             X(LCXBR, "lcxbr", 0xB3430000, RRE, 0, NONE) \
+    X(LPXBR, "lpxbr", 0xB3400000, RRE, 0, NONE)             X(CPSDR, "cpsdr", 0xB3720000, COPY_SIGN, 0, NONE) \
+    X(MAEBR, "maebr", 0xB30E0000, FUSED, 0, MAEB)           X(MADBR, "madbr", 0xB31E0000, FUSED, 0, MADB) \
+    X(MSEBR, "msebr", 0xB30F0000, FUSED, 0, MSEB)           X(MSDBR, "msdbr", 0xB31F0000, FUSED, 0, MSDB) \
+    X(MAEB, "maeb", 0xED000000000E, FUSED_DXB, 0, NONE)     X(MADB, "madb", 0xED000000001E, FUSED_DXB, 0, NONE) \
+    X(MSEB, "mseb", 0xED000000000F, FUSED_DXB, 0, NONE)     X(MSDB, "msdb", 0xED000000001F, FUSED_DXB, 0, NONE) \
+    X(FIEBRA, "fiebra", 0xB3570000, ROUND_QUIETLY, 0, NONE) X(FIDBRA, "fidbra", 0xB35F0000, ROUND_QUIETLY, 0, NONE) \
+    X(FIXBRA, "fixbra", 0xB3470000, ROUND_QUIETLY, 0, NONE) X(LDEBR, "ldebr", 0xB3040000, RRE, 0, LDEB) \
+    X(LDEB, "ldeb", 0xED0000000004, R_DXB, 0, NONE)         X(LXEBR, "lxebr", 0xB3060000, RRE, 0, NONE) \
+    X(LXDBR, "lxdbr", 0xB3050000, RRE, 0, NONE)             X(LEDBR, "ledbr", 0xB3440000, RRE, 0, NONE) \
+    X(LEXBR, "lexbr", 0xB3460000, RRE, 0, NONE)             X(LDXBR, "ldxbr", 0xB3450000, RRE, 0, NONE) \
+    X(CEFBR, "cefbr", 0xB3940000, RRE, 0, NONE)             X(CDFBR, "cdfbr", 0xB3950000, RRE, 0, NONE) \
+    X(CXFBR, "cxfbr", 0xB3960000, RRE, 0, NONE)             X(CEGBR, "cegbr", 0xB3A40000, RRE, 0, NONE) \
+    X(CDGBR, "cdgbr", 0xB3A50000, RRE, 0, NONE)             X(CXGBR, "cxgbr", 0xB3A60000, RRE, 0, NONE) \
+    X(CELFBR, "celfbr", 0xB3900000, ROUND_QUIETLY, 0, NONE) X(CDLFBR, "cdlfbr", 0xB3910000, ROUND_QUIETLY, 0, NONE) \
+    X(CXLFBR, "cxlfbr", 0xB3920000, ROUND_QUIETLY, 0, NONE) X(CELGBR, "celgbr", 0xB3A00000, ROUND_QUIETLY, 0, NONE) \
+    X(CDLGBR, "cdlgbr", 0xB3A10000, ROUND_QUIETLY, 0, NONE) X(CXLGBR, "cxlgbr", 0xB3A20000, ROUND_QUIETLY, 0, NONE) \
+    X(CFEBR, "cfebr", 0xB3980000, ROUND, 0, NONE)           X(CFDBR, "cfdbr", 0xB3990000, ROUND, 0, NONE) \
+    X(CFXBR, "cfxbr", 0xB39A0000, ROUND, 0, NONE)           X(CGEBR, "cgebr", 0xB3A80000, ROUND, 0, NONE) \
+    X(CGDBR, "cgdbr", 0xB3A90000, ROUND, 0, NONE)           X(CGXBR, "cgxbr", 0xB3AA0000, ROUND, 0, NONE) \
+    X(CLFEBR, "clfebr", 0xB39C0000, ROUND_QUIETLY, 0, NONE) X(CLFDBR, "clfdbr", 0xB39D0000, ROUND_QUIETLY, 0, NONE) \
+    X(CLFXBR, "clfxbr", 0xB39E0000, ROUND_QUIETLY, 0, NONE) X(CLGEBR, "clgebr", 0xB3AC0000, ROUND_QUIETLY, 0, NONE) \
+    X(CLGDBR, "clgdbr", 0xB3AD0000, ROUND_QUIETLY, 0, NONE) X(CLGXBR, "clgxbr", 0xB3AE0000, ROUND_QUIETLY, 0, NONE) \
+    X(WFASB, "wfasb", 0xE700000820E3, WWW, 0, AEBR)         X(WFADB, "wfadb", 0xE700000830E3, WWW, 0, ADBR) \
+    X(WFSSB, "wfssb", 0xE700000820E2, WWW, 0, SEBR)         X(WFSDB, "wfsdb", 0xE700000830E2, WWW, 0, SDBR) \
+    X(WFMSB, "wfmsb", 0xE700000820E7, WWW, 0, MEEBR)        X(WFMDB, "wfmdb", 0xE700000830E7, WWW, 0, MDBR) \
+    X(WFDSB, "wfdsb", 0xE700000820E5, WWW, 0, DEBR)         X(WFDDB, "wfddb", 0xE700000830E5, WWW, 0, DDBR) \
+    X(WFMIN, "wfmin", 0xE700000800EE, VVV_FLOAT_U4, 0, NONE) \
+    X(WFMAX, "wfmax", 0xE700000800EF, VVV_FLOAT_U4, 0, NONE) \
     /* Vectors. */ \
     X(VLR, "vlr", 0xE70000000056, VV, 0, NONE)              X(VL, "vl", 0xE70000000006, V_DXB, 0, NONE) \
     X(VST, "vst", 0xE7000000000E, V_DXB, 0, NONE)           X(VLREP, "vlrep", 0xE70000000005, V_DXB_SIZED, 0, NONE) \
@@ -195,6 +202,11 @@
     X(VREP, "vrep", 0xE7000000004D, VV_U16, 0, NONE)        X(VN, "vn", 0xE70000000068, VVV, 0, NONE) \
     X(VNC, "vnc", 0xE70000000069, VVV, 0, NONE)             X(VO, "vo", 0xE7000000006A, VVV, 0, NONE) \
     X(VNO, "vno", 0xE7000000006B, VVV, 0, NONE)             X(VX, "vx", 0xE7000000006D, VVV, 0, NONE) \
+    X(VNN, "vnn", 0xE7000000006E, VVV, 0, NONE)             X(VNX, "vnx", 0xE7000000006C, VVV, 0, NONE) \
+    X(VOC, "voc", 0xE7000000006F, VVV, 0, NONE)             X(VMOF, "vmof", 0xE700000020A7, VVV, 0, NONE) \
+    X(VMLOF, "vmlof", 0xE700000020A5, VVV, 0, NONE)         X(VMALOF, "vmalof", 0xE700020000AD, VVVV, 0, NONE) \
+    X(VSUMB, "vsumb", 0xE70000000064, VVV, 0, NONE)         X(VSUMH, "vsumh", 0xE70000001064, VVV, 0, NONE) \
+    X(VSUMGF, "vsumgf", 0xE70000002065, VVV, 0, NONE)       X(VSUMQF, "vsumqf", 0xE70000002067, VVV, 0, NONE) \
     X(VA, "va", 0xE700000000F3, VVV_SIZED, 0, NONE)         X(VS, "vs", 0xE700000000F7, VVV_SIZED, 0, NONE) \
     X(VML, "vml", 0xE700000000A2, VVV_SIZED, 0, NONE)       X(VMH, "vmh", 0xE700000000A3, VVV_SIZED, 0, NONE) \
     X(VMLH, "vmlh", 0xE700000000A1, VVV_SIZED, 0, NONE)     X(VMN, "vmn", 0xE700000000FE, VVV_SIZED, 0, NONE) \
@@ -219,9 +231,13 @@
     X(VFCH, "vfch", 0xE700000000EB, VVV_FLOAT, 0, NONE)     X(VFCHE, "vfche", 0xE700000000EA, VVV_FLOAT, 0, NONE) \
     X(VFSQ, "vfsq", 0xE700000000CE, VV_FLOAT, 0, NONE)      X(VFLC, "vflc", 0xE700000000CC, VV_FLOAT, 0, NONE) \
     X(VFLP, "vflp", 0xE700002000CC, VV_FLOAT, 0, NONE)      X(VFMA, "vfma", 0xE7000000008F, VVVV_FLOAT, 0, NONE) \
+    X(VFMS, "vfms", 0xE7000000008E, VVVV_FLOAT, 0, NONE)    X(VFMIN, "vfmin", 0xE700000000EE, VVV_FLOAT_U4, 0, NONE) \
+    X(VFMAX, "vfmax", 0xE700000000EF, VVV_FLOAT_U4, 0, NONE) \
     X(VFI, "vfi", 0xE700000000C7, VV_FLOAT_ROUND, 0, NONE)  X(VCDGB, "vcdgb", 0xE700000030C3, VV_ROUND, 0, NONE) \
-    X(VCDLGB, "vcdlgb", 0xE700000030C1, VV_ROUND, 0, NONE)  X(VCGDB, "vcgdb", 0xE700000030C2, VV_ROUND, 0, NONE) \
-    X(VCLGDB, "vclgdb", 0xE700000030C0, VV_ROUND, 0, NONE)  X(VLEDB, "vledb", 0xE700000030C5, VV_ROUND, 0, NONE) \
+    X(VCEFB, "vcefb", 0xE700000020C3, VV_ROUND, 0, NONE)    X(VCDLGB, "vcdlgb", 0xE700000030C1, VV_ROUND, 0, NONE) \
+    X(VCELFB, "vcelfb", 0xE700000020C1, VV_ROUND, 0, NONE)  X(VCGDB, "vcgdb", 0xE700000030C2, VV_ROUND, 0, NONE) \
+    X(VCFEB, "vcfeb", 0xE700000020C2, VV_ROUND, 0, NONE)    X(VCLGDB, "vclgdb", 0xE700000030C0, VV_ROUND, 0, NONE) \
+    X(VCLFEB, "vclfeb", 0xE700000020C0, VV_ROUND, 0, NONE)  X(VLEDB, "vledb", 0xE700000030C5, VV_ROUND, 0, NONE) \
     X(VLDEB, "vldeb", 0xE700000020C4, VV, 0, NONE)
 /* clang-format on */
 

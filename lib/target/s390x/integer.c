@@ -72,6 +72,10 @@ static void on_first(Selector *s, Ref ref, MInst inst, bool is_tied) {
     EMIT(s, inst, is_tied ? tied(result) : def(result), use(source));
 }
 
+static void shift(Selector *s, u32 op, Reg result, Reg source, Rm count) {
+    EMIT_RM(s, s390(op), count, def(result), use(source));
+}
+
 /* The second operand, if it is a constant that fits an instruction. */
 static bool has_immediate(const Selector *s, Ref ref, i64 *value) {
     Ref right = select_inst(s, ref)->args[1];
@@ -80,10 +84,24 @@ static bool has_immediate(const Selector *s, Ref ref, i64 *value) {
     return fits_signed(*value, 32);
 }
 
+/* p + (-x << n), since IR has no way to subtract from a pointer. */
+static bool select_negative_offset(Selector *s, Ref ref) {
+    const Inst *inst = select_inst(s, ref), *offset = select_inst(s, inst->args[1]);
+    bool is_scaled = select_is_private(s, inst->args[1], OP_SHL) && ir_is_const(s->fn, offset->args[1]);
+    Ref negation = is_scaled ? offset->args[0] : inst->args[1];
+    if (!select_is_private(s, negation, OP_SUB) || !ir_is_const_bits(s->fn, select_inst(s, negation)->args[0], 0))
+        return false;
+    Reg base = select_use(s, inst->args[0]), amount = select_use(s, select_inst(s, negation)->args[1]);
+    Reg scaled = is_scaled ? s390_gpr(s) : amount;
+    if (is_scaled) shift(s, S390_SLLG, scaled, amount, s390_shift_count(s, offset->args[1], COUNT_BITS));
+    s390_binary(s, s390(S390_SGRK), select_def(s, ref), base, in_register(scaled));
+    return true;
+}
+
 static void select_add(Selector *s, Ref ref) {
     bool is_wide = s390_is_wide(s, ref), is_promised = s390_state(s)->extensions[ref].promised;
     i64 value;
-    if (!is_promised && (s390_select_with_carry(s, ref) || s390_select_sum(s, ref))) return;
+    if (!is_promised && (s390_select_with_carry(s, ref) || s390_select_sum(s, ref) || select_negative_offset(s, ref))) return;
     if (!has_immediate(s, ref, &value)) {
         select_binary(s, ref, OP_ADD);
     } else if (fits_signed(value, 16)) {
@@ -98,16 +116,13 @@ static void select_add(Selector *s, Ref ref) {
 
 static void select_subtract(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
+    if (!s390_state(s)->extensions[ref].promised && s390_select_with_borrow(s, ref)) return;
     if (!ir_is_const_bits(s->fn, inst->args[0], 0)) {
         select_binary(s, ref, OP_SUB);
         return;
     }
     Reg source = select_use(s, inst->args[1]);
     EMIT(s, s390(S390_LCGR), def(select_def(s, ref)), use(source));
-}
-
-static void shift(Selector *s, u32 op, Reg result, Reg source, Rm count) {
-    EMIT_RM(s, s390(op), count, def(result), use(source));
 }
 
 static void select_multiply(Selector *s, Ref ref) {
@@ -142,6 +157,7 @@ static bool select_on_half(Selector *s, Ref ref, u32 low_op, u32 high_op) {
 
 static void select_logic(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
+    if (s390_select_complement(s, ref)) return;
     bool is_done = false;
     if (inst->op == OP_AND) {
         is_done = s390_select_field(s, ref, 1) || select_on_half(s, ref, S390_NILF, S390_NIHF);
@@ -206,13 +222,28 @@ static void select_byte_swap(Selector *s, Ref ref) {
     }
 }
 
-/* The instruction counts within each byte; the product adds those up in the top one. */
+/* Before z15, the instruction counts within each byte; the product adds those up in the top one. */
 static void select_population_count(Selector *s, Ref ref) {
+    enum { OF_ALL_BYTES = 8 };
+    if (cpu_has(s->cpu, HAS_MISCELLANEOUS_3)) {
+        on_first(s, ref, s390_imm(S390_POPCNT_WHOLE, OF_ALL_BYTES), false);
+        return;
+    }
     Reg source = select_use(s, select_inst(s, ref)->args[0]), counts = s390_gpr(s), sums = s390_gpr(s);
     EMIT(s, s390(S390_POPCNT), def(counts), use(source));
     Reg ones = select_invariant(s, s390_integer_constant(s, 0x0101010101010101), CLASS_GPR);
     s390_binary(s, s390(S390_MSGR), sums, counts, in_register(ones));
     shift(s, S390_SRLG, select_def(s, ref), sums, based(0, 56));
+}
+
+/* Of a value that is not zero: where its lowest one is, counted from the other end. */
+static void select_trailing_zeros(Selector *s, Ref ref) {
+    Reg source = select_use(s, select_inst(s, ref)->args[0]);
+    Reg negated = s390_gpr(s), lowest = s390_gpr(s), leading = s390_gpr(s);
+    EMIT(s, s390(S390_LCGR), def(negated), use(source));
+    s390_binary(s, s390(S390_NGRK), lowest, negated, in_register(source));
+    s390_count_leading_zeros(s, leading, lowest);
+    EMIT(s, s390_imm(S390_XILF, 63), tied(select_def(s, ref)), use(leading));
 }
 
 bool s390_select_integer(Selector *s, Ref ref) {
@@ -231,6 +262,12 @@ bool s390_select_integer(Selector *s, Ref ref) {
     case OP_FSHL: select_rotate(s, ref); break;
     case OP_ABS: on_first(s, ref, s390(inst->type == TYPE_I64 ? S390_LPGR : S390_LPR), false); break;
     case OP_BSWAP: select_byte_swap(s, ref); break;
+    case OP_CTLZ: {
+        Reg source = select_use(s, inst->args[0]);
+        s390_count_leading_zeros(s, select_def(s, ref), source);
+        break;
+    }
+    case OP_CTTZ: select_trailing_zeros(s, ref); break;
     case OP_CTPOP: select_population_count(s, ref); break;
     case OP_ZEXT:
     case OP_SEXT:

@@ -16,7 +16,7 @@ u32 s390_lanewise_op(Cpu cpu, Op op, u32 lane_bits) {
     /* clang-format off */
     static const struct {
         u16 op;
-        u8 on_z13, on_z14; /* lane widths, or-ed */
+        u8 on_z13, from_z14; /* lane widths, or-ed */
     } rows[OP_COUNT] = {
         [OP_ADD] = {S390_VA, ANY, 0}, [OP_PTRADD] = {S390_VA, ANY, 0}, [OP_SUB] = {S390_VS, ANY, 0},
         [OP_MUL] = {S390_VML, NARROW, 0}, [OP_SMULH] = {S390_VMH, NARROW, 0}, [OP_UMULH] = {S390_VMLH, NARROW, 0},
@@ -25,14 +25,18 @@ u32 s390_lanewise_op(Cpu cpu, Op op, u32 lane_bits) {
         [OP_SMIN] = {S390_VMN, ANY, 0}, [OP_UMIN] = {S390_VMNL, ANY, 0},
         [OP_SMAX] = {S390_VMX, ANY, 0}, [OP_UMAX] = {S390_VMXL, ANY, 0}, [OP_ABS] = {S390_VLP, ANY, 0},
         [OP_CTLZ] = {S390_VCLZ, ANY, 0}, [OP_CTTZ] = {S390_VCTZ, ANY, 0}, [OP_CTPOP] = {S390_VPOPCT, 8, ANY},
-        [OP_FADD] = {S390_VFA, 64, FLOATS}, [OP_FSUB] = {S390_VFS, 64, FLOATS}, [OP_FMUL] = {S390_VFM, 64, FLOATS},
-        [OP_FDIV] = {S390_VFD, 64, FLOATS}, [OP_SQRT] = {S390_VFSQ, 64, FLOATS}, [OP_FMA] = {S390_VFMA, 64, FLOATS},
-        [OP_FNEG] = {S390_VFLC, 64, FLOATS}, [OP_FABS] = {S390_VFLP, 64, FLOATS}, [OP_ROUND] = {S390_VFI, 64, FLOATS},
+        [OP_FADD] = {S390_VFA, 64, 32}, [OP_FSUB] = {S390_VFS, 64, 32}, [OP_FMUL] = {S390_VFM, 64, 32},
+        [OP_FDIV] = {S390_VFD, 64, 32}, [OP_SQRT] = {S390_VFSQ, 64, 32}, [OP_FMA] = {S390_VFMA, 64, 32},
+        [OP_FNEG] = {S390_VFLC, 64, 32}, [OP_FABS] = {S390_VFLP, 64, 32}, [OP_ROUND] = {S390_VFI, 64, 32},
+        [OP_MINNUM] = {S390_VFMIN, 0, FLOATS}, [OP_MINIMUM] = {S390_VFMIN, 0, FLOATS},
+        [OP_MAXNUM] = {S390_VFMAX, 0, FLOATS}, [OP_MAXIMUM] = {S390_VFMAX, 0, FLOATS},
         [OP_SITOFP] = {S390_VCDGB, 64, 0}, [OP_UITOFP] = {S390_VCDLGB, 64, 0},
         [OP_FPTOSI] = {S390_VCGDB, 64, 0}, [OP_FPTOUI] = {S390_VCLGDB, 64, 0},
     };
     /* clang-format on */
-    u32 widths = rows[op].on_z13 | (cpu_has(cpu, HAS_FLOAT_VECTORS) ? rows[op].on_z14 : 0);
+    bool converts = rows[op].op >= S390_VCDGB && rows[op].op <= S390_VCLGDB; /* the next row is for words */
+    if (converts && lane_bits == 32 && cpu_has(cpu, HAS_FLOAT_CONVERSIONS)) return rows[op].op + 1U;
+    u32 widths = rows[op].on_z13 | (cpu_has(cpu, HAS_FLOAT_VECTORS) ? rows[op].from_z14 : 0);
     return widths & lane_bits ? rows[op].op : 0;
 }
 
@@ -60,6 +64,8 @@ static Action vector_action(Cpu cpu, const Function *fn, const Inst *inst) {
     case OP_OPAQUE:
     case OP_PTRTOINT:
     case OP_INTTOPTR:
+    case OP_MUL:
+    case OP_CTPOP:
     case OP_BLEND:
     case OP_SPLAT: return ACTION_LEGAL;
     case OP_EXTRACT_LANE:
@@ -69,6 +75,7 @@ static Action vector_action(Cpu cpu, const Function *fn, const Inst *inst) {
     }
     case OP_BITCAST: return legal_if(operand->kind == result->kind);
     case OP_SELECT: return legal_if(operand->kind != KIND_VECTOR);
+    case OP_REDUCE: return legal_if(inst->combiner == OP_ADD && operand->bits < 64);
     case OP_SHUFFLE: return legal_if(operand == result);
     case OP_FSHL: return legal_if(is_rotation(fn, inst));
     case OP_ICMP_MASK:
@@ -121,6 +128,7 @@ Action s390_action(Cpu cpu, const Function *fn, const Inst *inst) {
     case OP_CTLZ:
     case OP_CTPOP:
     case OP_UMULH: return bits < 64 ? ACTION_WIDEN : ACTION_LEGAL;
+    case OP_CTTZ: return bits < 64 ? ACTION_WIDEN : legal_if(inst->flags & FLAG_NONZERO);
     case OP_SMULH: return bits < 64 ? ACTION_WIDEN : legal_if(cpu_has(cpu, HAS_MISCELLANEOUS_2));
     case OP_UADD_OVERFLOWS:
     case OP_SADD_OVERFLOWS:
@@ -136,6 +144,11 @@ Action s390_action(Cpu cpu, const Function *fn, const Inst *inst) {
     case OP_FMA:
     case OP_ROUND:
     case OP_FCMP: return float_action(inst, operand);
+    case OP_MINNUM:
+    case OP_MAXNUM:
+    case OP_MINIMUM:
+    case OP_MAXIMUM: return legal_if(bits < 128 && s390_lanewise_op(cpu, inst->op, bits));
+    case OP_IS_CLASS: return legal_if(operand != TYPE_F16);
     case OP_SITOFP:
     case OP_UITOFP: return conversion_action(operand, type);
     case OP_FPTOSI:
@@ -158,16 +171,10 @@ Action s390_action(Cpu cpu, const Function *fn, const Inst *inst) {
     case OP_SADD_SAT:
     case OP_USUB_SAT:
     case OP_SSUB_SAT:
-    case OP_CTTZ:
     case OP_BITREVERSE:
     case OP_FREM:
-    case OP_MINNUM:
-    case OP_MAXNUM:
-    case OP_MINIMUM:
-    case OP_MAXIMUM:
     case OP_MATH1:
     case OP_MATH2:
-    case OP_IS_CLASS:
     case OP_FPTOUI_SAT:
     case OP_FPTOSI_SAT:
     case OP_MEMMOVE: return ACTION_EXPAND;

@@ -16,6 +16,7 @@ lib_sources += files(
   'lanes.c',
   'legality.c',
   'listing.c',
+  'logic.c',
   'machine.c',
   'memory.c',
   'pairs.c',

@@ -75,14 +75,14 @@ static void select_two_results(Selector *s, Ref ref) {
     s390_split(s, pair, is_odd ? second : own, is_odd ? own : second);
 }
 
+void s390_count_leading_zeros(Selector *s, Reg result, Reg source) {
+    Reg pair = mir_new_reg(s->machine, CLASS_GPR_PAIR);
+    EMIT(s, s390(S390_FLOGR), def(pair), use(source));
+    s390_split(s, pair, result, 0);
+}
+
 bool s390_select_with_pair(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
-    if (inst->op == OP_CTLZ) {
-        Reg source = select_use(s, inst->args[0]), pair = mir_new_reg(s->machine, CLASS_GPR_PAIR);
-        EMIT(s, s390(S390_FLOGR), def(pair), use(source));
-        s390_split(s, pair, select_def(s, ref), 0);
-        return true;
-    }
     if (inst->op < OP_MUL || inst->op > OP_SMULH || !partner_op(inst->op)) return false;
     if (follow_partner(s, ref)) return true;
     if (inst->op == OP_MUL && s390_state(s)->leader != ref) return false;

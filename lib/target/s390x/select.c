@@ -114,7 +114,8 @@ void s390_select(Selector *s, Ref ref) {
     case OP_SADD_OVERFLOWS:
     case OP_USUB_OVERFLOWS:
     case OP_SSUB_OVERFLOWS:
-    case OP_SMUL_OVERFLOWS: s390_select_flag(s, ref); break;
+    case OP_SMUL_OVERFLOWS:
+    case OP_IS_CLASS: s390_select_flag(s, select_def(s, ref), ref, 1); break;
     case OP_SELECT: s390_select_choice(s, ref); break;
     case OP_FREEZE: select_zero(s, ref); break;
     case OP_TLS_ADDRESS: select_tls_address(s, ref); break;

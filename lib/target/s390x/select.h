@@ -92,18 +92,32 @@ Rm s390_shift_count(Selector *s, Ref count, u32 read_bits);
 bool s390_select_integer(Selector *s, Ref ref);
 Reg s390_pair(Selector *s, u32 class, Reg first, Reg second);
 void s390_split(Selector *s, Reg pair, Reg first, Reg second);
+void s390_count_leading_zeros(Selector *s, Reg result, Reg source);
 bool s390_select_with_pair(Selector *s, Ref ref);
+
+/* logic.c */
+bool s390_select_complement(Selector *s, Ref ref);
 
 /* condition.c */
 void s390_select_branch(Selector *s, Ref ref);
-void s390_select_flag(Selector *s, Ref ref);
+/* Defines `result` as `if_true` or 0. */
+void s390_select_flag(Selector *s, Reg result, Ref flag, i64 if_true);
+bool s390_is_test(const Selector *s, Ref ref);
 void s390_select_choice(Selector *s, Ref ref);
 bool s390_select_with_carry(Selector *s, Ref ref);
+bool s390_select_with_borrow(Selector *s, Ref ref);
 
 /* float.c */
 /* The two fields of an instruction that rounds to a whole number: the mode, and then whether it is quiet. */
 u32 s390_rounding_fields(Rounding rounding);
 enum { ROUND_TO_ZERO = 5 };
+/* The field of a minimum or a maximum that says what to do about NaNs. */
+static inline u32 s390_extremum_field(Op op) { return op == OP_MINNUM || op == OP_MAXNUM ? 4 : 1; }
+/* No instruction subtracts a product. */
+static inline int s390_fused_side(const Selector *s, const Inst *sum) {
+    int side = select_fusable_product(s, sum);
+    return side == 1 && sum->op == OP_FSUB ? -1 : side;
+}
 bool s390_select_float(Selector *s, Ref ref);
 
 /* vector.c, lanes.c and shuffle.c */
