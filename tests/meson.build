@@ -33,6 +33,7 @@ test_programs = [
   'random',
   'regalloc',
   'rebuild',
+  's390x',
   's390x_encoding',
   'x86_64_encoding',
   'rules',

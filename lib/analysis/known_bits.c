@@ -71,8 +71,10 @@ static KnownBits of_binary(const Inst *inst, KnownBits x, KnownBits y, u32 bits)
     return known;
 }
 
+static Op cast_of(const Inst *inst) { return inst->op == OP_UNPACK ? inst->combiner : inst->op; }
+
 static KnownBits of_extension(const Inst *inst, KnownBits x, u32 from) {
-    if (inst->op == OP_SEXT) return (KnownBits){(u64)sign_extend(x.zeros, from), (u64)sign_extend(x.ones, from)};
+    if (cast_of(inst) == OP_SEXT) return (KnownBits){(u64)sign_extend(x.zeros, from), (u64)sign_extend(x.ones, from)};
     return (KnownBits){x.zeros | ~low_mask(from - (inst->flags & FLAG_NONNEGATIVE ? 1 : 0)), x.ones};
 }
 
@@ -132,6 +134,9 @@ static KnownBits of_inst(Query *query, Ref ref, u32 bits, u32 depth) {
     }
     case OP_TRUNC:
     case OP_SPLAT: return bits_of(query, inst->args[0], depth);
+    case OP_UNPACK:
+        if (inst->combiner != OP_ZEXT && inst->combiner != OP_SEXT) return NOTHING;
+        /* fall through */
     case OP_ZEXT:
     case OP_SEXT: return of_extension(inst, bits_of(query, inst->args[0], depth), ir_bits(fn, ir_arg(fn, ref, 0)));
     case OP_GPU_ID: return at_most(gpu_id_limit(inst->variant));
@@ -175,7 +180,7 @@ static u32 sign_bits_of(Query *query, Ref ref, u32 depth) {
     const Inst *inst = ir_inst(fn, ref);
     u32 bits = ir_bits(fn, ref);
     if (bits > 64) return 1;
-    Op op = depth < MAX_DEPTH - 2 ? inst->op : OP_NONE;
+    Op op = depth < MAX_DEPTH - 2 ? cast_of(inst) : OP_NONE;
     if (op == OP_SEXT) return bits - ir_bits(fn, ir_arg(fn, ref, 0)) + sign_bits_of(query, inst->args[0], depth + 1);
     if (op == OP_ASHR && ir_is_const(fn, ir_arg(fn, ref, 1))) {
         u64 count = MIN(ir_const_bits(fn, ir_arg(fn, ref, 1)), bits) + sign_bits_of(query, inst->args[0], depth + 1);

@@ -79,7 +79,7 @@ typedef struct MInst {
     u8 flags, clobbers;
     u8 anchor_kind, scale_log2 : 7;
     bool is_commuted : 1; /* set by allocation */
-    u32 first, count; /* in `MFunction.operands` */
+    u32 first, count;     /* in `MFunction.operands` */
     i64 immediate;
     u32 anchor;
     i32 offset;

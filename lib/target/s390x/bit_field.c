@@ -12,7 +12,7 @@ typedef struct BitField {
     Ref source;
     u64 mask;
     u32 rotation;
-    u32 folded; /* instructions that it stands for */
+    u32 folded;      /* instructions that it stands for */
     bool is_private; /* none of them has another user */
 } BitField;
 

@@ -250,7 +250,7 @@ void s390_select_choice(Selector *s, Ref ref) {
         EMIT(s, conditional(S390_SELGR, condition, 0), def(result), use(new), use(old));
     } else {
         MInst move = conditional(class == CLASS_GPR ? S390_LOCGR : S390_MOVE_IF, condition, 0);
-        move.size = (u8) class;
+        move.size = (u8)class;
         move.flags = MI_COMMUTES;
         EMIT(s, move, tied(result), use(old), use(new));
     }

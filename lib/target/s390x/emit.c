@@ -250,7 +250,8 @@ static void emit_pseudo(Emitter *e, const MInst *inst) {
 static FlagEffect flag_effect(const MInst *inst) {
     u32 op = inst->op;
     if ((op >= S390_LOCGR && op <= S390_SELGR) || op == S390_MOVE_IF) return FLAGS_USED;
-    bool only_moves = op < S390_XC || op == S390_RISBGN || op == S390_SLLG || op == S390_SRLG || op == S390_FLOAT_CONSTANT;
+    bool only_moves =
+        op < S390_XC || op == S390_RISBGN || op == S390_SLLG || op == S390_SRLG || op == S390_FLOAT_CONSTANT;
     return only_moves ? FLAGS_KEPT : FLAGS_LOST;
 }
 

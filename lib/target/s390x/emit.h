@@ -9,7 +9,7 @@ u32 s390_emit(Emitter *e, const MInst *inst);
 void s390_put_access(Emitter *e, S390Inst inst);
 
 /* peephole.c */
-void s390_join_instructions(Job *job);
+void s390_after_allocation(Job *job);
 
 /* branch.c */
 u32 s390_branch_size(const Emitter *e, const Branch *branch, i64 distance);

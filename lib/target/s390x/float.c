@@ -60,7 +60,8 @@ static void select_extremum(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     u32 op = inst->op == OP_MINNUM || inst->op == OP_MINIMUM ? S390_WFMIN : S390_WFMAX;
     Reg left = select_use(s, inst->args[0]), right = select_use(s, inst->args[1]);
-    EMIT(s, s390_lanes(op, s390_size(s, ref), s390_extremum_field(inst->op)), def(select_def(s, ref)), use(left), use(right));
+    EMIT(s, s390_lanes(op, s390_size(s, ref), s390_extremum_field(inst->op)), def(select_def(s, ref)), use(left),
+         use(right));
 }
 
 static void select_copysign(Selector *s, Ref ref) {

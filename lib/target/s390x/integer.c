@@ -101,7 +101,8 @@ static bool select_negative_offset(Selector *s, Ref ref) {
 static void select_add(Selector *s, Ref ref) {
     bool is_wide = s390_is_wide(s, ref), is_promised = s390_state(s)->extensions[ref].promised;
     i64 value;
-    if (!is_promised && (s390_select_with_carry(s, ref) || s390_select_sum(s, ref) || select_negative_offset(s, ref))) return;
+    if (!is_promised && (s390_select_with_carry(s, ref) || s390_select_sum(s, ref) || select_negative_offset(s, ref)))
+        return;
     if (!has_immediate(s, ref, &value)) {
         select_binary(s, ref, OP_ADD);
     } else if (fits_signed(value, 16)) {

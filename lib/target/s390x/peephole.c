@@ -1,4 +1,4 @@
-/* Joins instructions where that depends on the registers that they were given. */
+/* Savings that depend on the registers that were given. */
 #include "target/s390x/emit.h"
 
 enum { MAX_COUNT_DISTANCE = 12 }; /* instructions */
@@ -42,8 +42,18 @@ static void join_count(Job *job, Block block) {
     }
 }
 
-void s390_join_instructions(Job *job) {
+/* R6 brings an argument but belongs to the caller. Receiving one is no reason to save it. */
+static void spare_r6(MFunction *machine) {
+    if (!(machine->written.words[0] >> R6 & 1)) return;
+    vec_each (inst, &machine->insts)
+        mir_each_operand (operand, machine, inst)
+            if (operand->unit == R6 && mir_is_def(operand) && inst->op != MOP_ENTRY) return;
+    machine->written.words[0] &= ~((u64)1 << R6);
+}
+
+void s390_after_allocation(Job *job) {
     if (!job->options->level) return;
+    spare_r6(job->machine);
     ir_each_block (block, job->fn)
         if (job->machine->blocks[block].count) join_count(job, block);
 }

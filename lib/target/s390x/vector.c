@@ -48,7 +48,8 @@ static Reg multiply_doublewords(Selector *s, Ref x, Ref y) {
         return apply(s, s390(S390_VMLOF), without_word_mask(s, x), without_word_mask(s, y), 0);
     if (known_sign_bits(s->fn, x) > 32 && known_sign_bits(s->fn, y) > 32) return apply(s, s390(S390_VMOF), x, y, 0);
     Reg first = select_use(s, x), second = select_use(s, y);
-    Reg crossed = s390_vector_op(s, s390_lanes(S390_VML, 4, 0), first, shifted(s, S390_VERLL, WORD, second, based(0, 32)));
+    Reg crossed =
+        s390_vector_op(s, s390_lanes(S390_VML, 4, 0), first, shifted(s, S390_VERLL, WORD, second, based(0, 32)));
     Reg high = shifted(s, S390_VESL, WORD, widening_sums(s, crossed, 4, WORD), based(0, 32));
     Reg result = s390_vector_op(s, s390(S390_VMALOF), first, second);
     select_add_operand(s, use(high));
