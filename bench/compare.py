@@ -12,9 +12,15 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+import chart
+
 PROGRAMS = Path(__file__).resolve().parent / "programs"
-GCC_SOURCE = Path("/usr/src/gcc-12")  # its tarball has the sources of zlib
+GCC_SOURCE = Path("/usr/src/gcc-12")  # its tarball has the sources of zlib and libiberty
 ZLIB_FILES = "adler32 crc32 deflate inflate inffast inftrees trees zutil compress uncompr".split()
+GCC_FILES = {"deflate": [f"zlib/{name}" for name in ZLIB_FILES], "demangle": ["libiberty/cp-demangle"],
+             "regex": ["libiberty/regex"]}
+LIBIBERTY_CONFIGURATION = ["-DSTDC_HEADERS", "-DHAVE_STDLIB_H", "-DHAVE_STRING_H", "-D_REGEX_RE_COMP"]
+HELD_OUT = ["audio", "demangle", "regex"]  # the compiler is not tuned on these
 FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
 SECONDS_PER_RUN = 0.2
 COMPILES, RUNS = 3, 7
@@ -50,22 +56,23 @@ def run(command: Command) -> Run:
     return Run(child.stdout, child.stderr, child_seconds() - before)
 
 
-def zlib_sources(work: Path) -> Path:
-    home = work / "zlib"
-    if not (home / "zlib.h").exists():
+def gcc_sources(work: Path) -> Path:
+    home = work / "gcc"
+    if not (home / "zlib" / "zlib.h").exists():
+        home.mkdir(exist_ok=True)
         tarball = next(GCC_SOURCE.glob("gcc-*.tar.xz"))
-        run(["tar", "xf", tarball, "-C", work, "--strip-components=1", "--wildcards", "--no-wildcards-match-slash",
-             "gcc-*/zlib"])
+        run(["tar", "xf", tarball, "-C", home, "--strip-components=1", "--wildcards", "--no-wildcards-match-slash",
+             "gcc-*/include", "gcc-*/libiberty", "gcc-*/zlib"])
     return home
 
 
 def front_end(driver: Path, clang: Command, work: Path) -> Path:
     """The program as one module of IR that no pass has touched."""
     sources, flags = [driver], ["-isystem", "/usr/share/duktape", f'-DFONT="{FONT}"']
-    if driver.stem == "deflate":
-        zlib = zlib_sources(work)
-        sources += [zlib / f"{name}.c" for name in ZLIB_FILES]
-        flags.append(f"-I{zlib}")
+    if driver.stem in GCC_FILES:
+        gcc = gcc_sources(work)
+        sources += [gcc / f"{name}.c" for name in GCC_FILES[driver.stem]]
+        flags += [f"-I{gcc / 'zlib'}", f"-I{gcc / 'include'}", *LIBIBERTY_CONFIGURATION]
     parts = [work / f"{source.stem}-{index}.ll" for index, source in enumerate(sources)]
     for source, part in zip(sources, parts):
         run([*clang, "-std=gnu17", "-O2", "-Xclang", "-disable-llvm-passes", *flags, "-S", "-emit-llvm", source,
@@ -108,11 +115,18 @@ def print_row(name: str, cells: list[str]) -> None:
     print(f"{name:12}" + "".join(f"{cell:>19}" for cell in cells), flush=True)
 
 
+def print_means(name: str, ratios: list[list[float]]) -> None:
+    if ratios:
+        compile_time, memory, run_time, size = map(geometric_mean, zip(*ratios))
+        print_row(name, [f"{1 / compile_time:.1f}x faster", f"{memory:.2f}x", f"{run_time:.2f}x", f"{size:.2f}x"])
+
+
 def parse_arguments(names: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
     parser.add_argument("-O", dest="level", choices=["0", "1", "2"], default="2", help="optimization level (2)")
     parser.add_argument("--cpu", default="x86-64-v3", help="for Clang's -march (x86-64-v3)")
     parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the ratios, as SVG")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build directory")
     return parser.parse_args()
 
@@ -128,14 +142,18 @@ def main() -> None:
         "llvm": quick_llvm if arguments.level == "0" else [*clang, f"-O{arguments.level}", "-c"],
     }
     print_row("ours / LLVM", ["compile, ms", "peak memory, MB", "run, ms", "code, KB"])
-    ratios = []
-    for name in arguments.only:
+    ratios: dict[str, list[float]] = {}
+    for name in sorted(arguments.only, key=HELD_OUT.__contains__):
         ours, theirs = measure(front_end(PROGRAMS / f"{name}.c", clang, work), compilers)
         pairs = list(zip(astuple(ours), astuple(theirs)))
         print_row(name, [f"{our:.1f} / {their:.1f}" for our, their in pairs])
-        ratios.append([our / their for our, their in pairs])
-    compile_time, memory, run_time, size = map(geometric_mean, zip(*ratios))
-    print_row("geomean", [f"{1 / compile_time:.1f}x faster", f"{memory:.2f}x", f"{run_time:.2f}x", f"{size:.2f}x"])
+        ratios[name] = [our / their for our, their in pairs]
+    print_means("tuned on", [row for name, row in ratios.items() if name not in HELD_OUT])
+    print_means("held out", [row for name, row in ratios.items() if name in HELD_OUT])
+    if arguments.chart:
+        arguments.chart.write_text(chart.draw(list(ratios), [
+            chart.Panel("Compiles faster than LLVM", [1 / row[0] for row in ratios.values()], 0),
+            chart.Panel("Run time beside LLVM's (less is better)", [row[2] for row in ratios.values()], 2)]))
 
 
 if __name__ == "__main__":
