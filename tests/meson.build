@@ -42,6 +42,7 @@ test_programs = [
   'text',
   'text_errors',
   'threads',
+  'tutorial',
 ]
 
 check = dependency('check', required: false, allow_fallback: false)

@@ -13,7 +13,8 @@ int main(int argc, char **argv) {
     if (!size) return 1;
     for (int n = rounds(argc, argv); n > 0; n--)
         for (const char *name = file; name < file + size; name += strlen(name) + 1) {
-            char *text = name[0] == '_' && name[1] == 'Z' ? cplus_demangle_v3(name, WITH_PARAMETERS_AND_QUALIFIERS) : NULL;
+            char *text =
+                name[0] == '_' && name[1] == 'Z' ? cplus_demangle_v3(name, WITH_PARAMETERS_AND_QUALIFIERS) : NULL;
             if (text) absorb(strlen(text));
             free(text);
         }
