@@ -47,13 +47,13 @@ static const struct {
          "ptr %p", "%x = load i32, ptr @__ptx_sreg_dynamic_smem_size store i32 %x, ptr %p"),
      "", "%dynamic_smem_size;"},
     {KERNEL("float %x", "%y = call i16 @llvm.nvvm.f2h.rn(float %x) %z = call i64 @llvm.nvvm.f2ull.rp.ftz(float %x)"),
-     "", "cvt.rpi.ftz.u64.f32"},
+     "-O0", "cvt.rpi.ftz.u64.f32"},
     {KERNEL("i64 %t, float %x", "%v = call {i32, i32, i32, i32} @llvm.nvvm.tex.unified.2d.array.level.v4s32.f32(i64 "
                                 "%t, i32 1, float %x, float %x, float 0.0)"),
-     "", "tex.level.a2d.v4.s32.f32"},
+     "-O0", "tex.level.a2d.v4.s32.f32"},
     {KERNEL("i64 %t, float %x", "%v = call {float, float, float, float} @llvm.nvvm.tex.unified.cube.v4f32.f32(i64 %t, "
                                 "float %x, float %x, float %x)"),
-     "", "tex.cube.v4.f32.f32"},
+     "-O0", "tex.cube.v4.f32.f32"},
     {"define {i8, <2 x float>} @f({i8, <2 x float>} %x, i16 signext %y, i128 %z) { ret {i8, <2 x float>} %x }", "",
      ".visible .func (.param .align 8 .b8 $result[16]) f(.param .align 8 .b8 $p0[16], .param .b32 $p1, .param .align "
      "16 .b8 $p2[16])"},
@@ -149,6 +149,19 @@ TEST_EACH(variadic_calls_and_printf, 2) {
     Launch launch = launch_parse("k 1 1 i32=42");
     simulator_run(program, &launch);
     ck_assert_str_eq(simulator_output(program), "42 2.5 -77\n");
+}
+
+TEST(a_rounded_sum_is_shared_and_a_partial_barrier_is_not_copied) {
+    const char *ptx = ptx_of(
+        KERNEL("ptr %p, float %x, i1 %c",
+               "entry: %y = call float @llvm.nvvm.add.rz.f(float %x, float %x) br i1 %c, label %first, label %meet\n"
+               "first: store volatile float %y, ptr %p br label %meet\n"
+               "meet: call void @llvm.nvvm.barrier.cta.sync.aligned.count(i32 1, i32 64) br i1 %c, label %second, "
+               "label %end\n"
+               "second: %z = call float @llvm.nvvm.add.rz.f(float %x, float %x) store volatile float %z, ptr %p br "
+               "label %end end:"),
+        "-O2");
+    EXPECT(!strstr(strstr(ptx, "add.rz") + 1, "add.rz") && !strstr(strstr(ptx, "bar.sync") + 1, "bar.sync"), "%s", ptx);
 }
 
 TEST(atomics_in_local_memory_are_plain) {

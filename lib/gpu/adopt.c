@@ -202,6 +202,7 @@ void gpu_adopt_module(Job *job) {
     for (SymbolId id = 1; id < a.count; id++) {
         Symbol *symbol = ir_symbol(a.module, id);
         if (!symbol->address_space) symbol->address_space = space_by_name(symbol);
+        if (str_starts_with(symbol->name, STR("llvm.nvvm.bar"))) symbol->flags |= FN_CONVERGENT;
     }
     for (SymbolId id = 1; id < a.count; id++)
         if (ir_symbol(a.module, id)->body) adopt_body(&a, ir_symbol(a.module, id)->body);

@@ -48,7 +48,8 @@ KERNEL raycast(int w, int h, int n, const sphere *restrict scene, float *restric
     int pixel = global_x();
     if (pixel >= w * h) return;
 
-    vec3 dir = normalize((vec3){(float)(pixel % w - w / 2), (float)(h / 2 - pixel / w), (float)w});
+    int across = pixel % w - w / 2, up = h / 2 - pixel / w;
+    vec3 dir = normalize((vec3){(float)across, (float)up, (float)w});
     hit hits[MAX_HITS];
     int count = 0;
     for (int i = 0; i < n; i++) {

@@ -40,17 +40,17 @@ static Str next(Parser *p) {
 }
 
 static bool is(const Parser *p, const char *text) { return str_equal(p->token, str_from(text)); }
-static bool accept(Parser *p, const char *text) { return is(p, text) && next(p).length; }
+static bool take(Parser *p, const char *text) { return is(p, text) && next(p).length; }
 static void expect(Parser *p, const char *text) {
-    EXPECT(accept(p, text), "PTX line %u: expected %s, not %.*s", p->line, text, STR_ARG(p->token));
+    EXPECT(take(p, text), "PTX line %u: expected %s, not %.*s", p->line, text, STR_ARG(p->token));
 }
 
 static void skip_statement(Parser *p) {
-    while (!accept(p, ";")) EXPECT(next(p).length, "the PTX ends in a statement");
+    while (!take(p, ";")) EXPECT(next(p).length, "the PTX ends in a statement");
 }
 
 static u64 number(Parser *p) {
-    bool is_negative = accept(p, "-");
+    bool is_negative = take(p, "-");
     const char *text = next(p).data;
     EXPECT(isdigit((u8)*text), "PTX line %u: expected a number", p->line);
     u64 value = text[0] == '0' && strchr("fFdD", text[1]) ? strtoull(text + 2, NULL, 16) : strtoull(text, NULL, 0);
@@ -65,7 +65,7 @@ static u64 key_of(Str name, const Routine *owner) {
     return key;
 }
 
-static Item bind(Parser *p, Str name, Item item, Window window) {
+static Item declare(Parser *p, Str name, Item item, Window window) {
     vec_push(test_arena(), &p->bindings, (Binding){name, item, window, p->routine});
     map_put(test_arena(), &p->latest, key_of(name, p->routine), p->bindings.count);
     return item;
@@ -81,7 +81,7 @@ static Item label(Parser *p, Str name) {
     const Binding *known = find(p, name);
     if (known) return known->item;
     vec_push(test_arena(), &p->routine->labels, UINT32_MAX);
-    return bind(p, name, (Item){ITEM_LABEL, .value = p->routine->labels.count - 1}, 0);
+    return declare(p, name, (Item){ITEM_LABEL, .value = p->routine->labels.count - 1}, 0);
 }
 
 /* The names are spelled here again, so that a slip in the library's list shows. */
@@ -101,7 +101,7 @@ static Item named_item(Parser *p, Str name) {
 
 static Item item(Parser *p) {
     if (is(p, "-") || isdigit((u8)p->token.data[0])) return (Item){ITEM_NUMBER, .value = number(p)};
-    bool is_negated = accept(p, "!");
+    bool is_negated = take(p, "!");
     Item found = named_item(p, next(p));
     found.is_negated = is_negated;
     return found;
@@ -133,7 +133,7 @@ static Declared declarator(Parser *p) {
     }
     d.name = next(p);
     d.size = d.item_size;
-    if (accept(p, "[")) d.size *= is(p, "]") ? 0 : number(p), expect(p, "]");
+    if (take(p, "[")) d.size *= is(p, "]") ? 0 : number(p), expect(p, "]");
     return d;
 }
 
@@ -147,18 +147,18 @@ static Item frame_variable(Parser *p) {
     Declared d = declarator(p);
     Item item = {ITEM_IN_FRAME, place(&p->routine->frame_size, d), .size = (u32)d.size};
     p->routine->frame_size = (u32)align_up(p->routine->frame_size, d.align);
-    return bind(p, d.name, item, WINDOW_LOCAL);
+    return declare(p, d.name, item, WINDOW_LOCAL);
 }
 
 static void registers(Parser *p) {
     Declared d = declarator(p);
     for (;; d.name = next(p)) {
-        u64 count = accept(p, "<") ? number(p) : 0;
+        u64 count = take(p, "<") ? number(p) : 0;
         if (count) expect(p, ">");
         for (u32 i = 0; i < MAX(count, 1); i++)
-            bind(p, count ? str_from(test_format("%.*s%u", STR_ARG(d.name), i)) : d.name,
-                 (Item){ITEM_REGISTER, p->routine->registers++, .size = d.item_size}, 0);
-        if (!accept(p, ",")) break;
+            declare(p, count ? str_from(test_format("%.*s%u", STR_ARG(d.name), i)) : d.name,
+                    (Item){ITEM_REGISTER, p->routine->registers++, .size = d.item_size}, 0);
+        if (!take(p, ",")) break;
     }
     expect(p, ";");
 }
@@ -168,14 +168,14 @@ static u64 initial_value(Parser *p) {
     u64 mask = UINT64_MAX;
     if (is(p, "-") || isdigit((u8)p->token.data[0])) {
         mask = number(p);
-        if (!accept(p, "(")) return mask;
+        if (!take(p, "(")) return mask;
     }
-    bool is_generic = is(p, "generic") && *p->at == '(' && accept(p, "generic") && accept(p, "(");
+    bool is_generic = is(p, "generic") && *p->at == '(' && take(p, "generic") && take(p, "(");
     const Binding *target = find(p, next(p));
     EXPECT(target, "PTX line %u: an unknown name in an initializer", p->line);
     if (is_generic) expect(p, ")");
     u64 address =
-        target->item.value + (is_generic ? (u64)target->window << WINDOW_SHIFT : 0) + (accept(p, "+") ? number(p) : 0);
+        target->item.value + (is_generic ? (u64)target->window << WINDOW_SHIFT : 0) + (take(p, "+") ? number(p) : 0);
     if (mask != UINT64_MAX) expect(p, ")");
     return (address & mask) >> trailing_zeros(mask);
 }
@@ -197,11 +197,11 @@ static void variable(Parser *p) {
         address = (uintptr_t)bytes;
         vec_push(test_arena(), &program->regions, (Region){bytes, .size = d.size});
     }
-    bind(p, d.name, (Item){ITEM_NUMBER, .value = address}, window);
-    if (bytes && accept(p, "=")) {
-        bool is_list = accept(p, "{");
+    declare(p, d.name, (Item){ITEM_NUMBER, .value = address}, window);
+    if (bytes && take(p, "=")) {
+        bool is_list = take(p, "{");
         do store_integer(bytes, initial_value(p), d.item_size, false), bytes += d.item_size;
-        while (accept(p, ","));
+        while (take(p, ","));
         if (is_list) expect(p, "}");
     }
     expect(p, ";");
@@ -233,50 +233,50 @@ static void mnemonic(Parser *p, Instruction *in, Str text) {
 
 /* The handle and the coordinates of a texture become two operands. */
 static void operand(Parser *p, Operand *out) {
-    const char *closer = accept(p, "{") ? "}" : accept(p, "(") ? ")" : NULL;
-    accept(p, "[");
-    while (!closer || !accept(p, closer)) {
+    const char *closer = take(p, "{") ? "}" : take(p, "(") ? ")" : NULL;
+    take(p, "[");
+    while (!closer || !take(p, closer)) {
         vec_push(test_arena(), &out->items, item(p));
-        if (!accept(p, closer ? "," : "|") && !closer) break;
+        if (!take(p, closer ? "," : "|") && !closer) break;
     }
-    if (accept(p, "+")) out->offset = (i64)number(p);
-    accept(p, "]");
+    if (take(p, "+")) out->offset = (i64)number(p);
+    take(p, "]");
 }
 
 static void branch_targets(Parser *p, Str name) {
     Operand *table = arena_new(test_arena(), Operand);
     do vec_push(test_arena(), &table->items, item(p));
-    while (accept(p, ","));
+    while (take(p, ","));
     expect(p, ";");
-    bind(p, name, (Item){ITEM_NUMBER, .value = (uintptr_t)table}, 0);
+    declare(p, name, (Item){ITEM_NUMBER, .value = (uintptr_t)table}, 0);
 }
 
 static void instruction(Parser *p) {
     Routine *routine = p->routine;
-    Instruction in = {.guard = accept(p, "@") ? item(p) : (Item){ITEM_NUMBER, .value = 1}, .line = p->line};
+    Instruction in = {.guard = take(p, "@") ? item(p) : (Item){ITEM_NUMBER, .value = 1}, .line = p->line};
     Str word = next(p);
-    if (accept(p, ":")) {
+    if (take(p, ":")) {
         u64 index = label(p, word).value;
         routine->labels.items[index] = routine->code.count;
-        if (accept(p, ".callprototype")) skip_statement(p);
-        if (accept(p, ".branchtargets")) branch_targets(p, word);
+        if (take(p, ".callprototype")) skip_statement(p);
+        if (take(p, ".branchtargets")) branch_targets(p, word);
         return;
     }
     mnemonic(p, &in, word);
     if (in.opcode == PTX_call && !is(p, "(")) in.count = 1; /* an empty list of results */
-    while (!accept(p, ";")) {
+    while (!take(p, ";")) {
         EXPECT(in.count < MAX_OPERANDS, "PTX line %u: too many operands", p->line);
         operand(p, &in.operands[in.count++]);
-        accept(p, ",");
+        take(p, ",");
     }
     vec_push(test_arena(), &routine->code, in);
 }
 
 static void body(Parser *p) {
     for (u32 depth = 1; depth;) {
-        if (accept(p, "{"))
+        if (take(p, "{"))
             depth++;
-        else if (accept(p, "}"))
+        else if (take(p, "}"))
             depth--;
         else if (is(p, ".reg"))
             registers(p);
@@ -292,10 +292,10 @@ static void body(Parser *p) {
 }
 
 static void parameter_list(Parser *p, Operand *list) {
-    if (!accept(p, "(")) return;
-    while (!accept(p, ")")) {
+    if (!take(p, "(")) return;
+    while (!take(p, ")")) {
         vec_push(test_arena(), &list->items, frame_variable(p));
-        accept(p, ",");
+        take(p, ",");
     }
 }
 
@@ -308,13 +308,13 @@ static void function(Parser *p) {
     parameter_list(p, &routine->params);
     p->routine = NULL;
     if (!find(p, routine->name)) {
-        bind(p, routine->name,
-             (Item){ITEM_NUMBER, .value = (u64)WINDOW_CODE << WINDOW_SHIFT | p->program->routines.count}, 0);
+        declare(p, routine->name,
+                (Item){ITEM_NUMBER, .value = (u64)WINDOW_CODE << WINDOW_SHIFT | p->program->routines.count}, 0);
         vec_push(test_arena(), &p->program->routines, routine);
     }
     p->program->routines.items[(u32)find(p, routine->name)->item.value] = routine;
-    accept(p, ".noreturn");
-    if (accept(p, ";")) return;
+    take(p, ".noreturn");
+    if (take(p, ";")) return;
     p->routine = routine;
     expect(p, "{");
     body(p);
@@ -325,7 +325,7 @@ Simulated *simulator_load(const char *ptx) {
     Parser parser = {arena_new(test_arena(), Simulated), .at = ptx, .line = 1}, *p = &parser;
     p->program->output = buffer_make(test_arena());
     for (next(p); p->token.length;) {
-        if (accept(p, ".version") || accept(p, ".target") || accept(p, ".address_size"))
+        if (take(p, ".version") || take(p, ".target") || take(p, ".address_size"))
             next(p);
         else if (is(p, ".visible") || is(p, ".extern") || is(p, ".weak") || is(p, ".common"))
             next(p);

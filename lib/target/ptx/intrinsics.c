@@ -125,12 +125,17 @@ static bool has_name(Request r, const Intrinsic *row, Mode *mode) {
     return !*r.rest;
 }
 
+static const Intrinsic *find_listed(Request r, Mode *mode) {
+    for (const Intrinsic *row = intrinsics; row < intrinsics + COUNT_OF(intrinsics); row++)
+        if (has_name(r, row, mode)) return row;
+    return NULL;
+}
+
 static bool write_listed(Request r) {
     Writer *w = r.w;
     Mode mode = {0};
-    const Intrinsic *row = intrinsics;
-    while (row < intrinsics + COUNT_OF(intrinsics) && !has_name(r, row, &mode)) row++;
-    if (row == intrinsics + COUNT_OF(intrinsics)) return false;
+    const Intrinsic *row = find_listed(r, &mode);
+    if (!row) return false;
     check_types(&r, row->types, 1);
     for (const char *at = row->opcode; *at; at++) {
         if (*at == '*' || *at == '~')
@@ -178,6 +183,17 @@ static bool fetch_texel(Request r) {
         ptx_put(r.w, i ? ", #r" : ", {#r", argument(&r, 1 + MIN(i, count - 1)));
     ptx_line(r.w, has_level ? "}], #r" : "}]", has_level ? argument(&r, 1 + count) : 0);
     return true;
+}
+
+void ptx_describe_intrinsics(Job *job) {
+    for (SymbolId id = 1; id < job->module->symbols.count; id++) {
+        Symbol *symbol = ir_symbol(job->module, id);
+        if (symbol->kind != SYMBOL_FUNCTION || !is_nvvm_name(symbol->name)) continue;
+        Request request = {.rest = symbol->name.data + strlen("llvm.nvvm.")};
+        const Intrinsic *row = find_listed(request, &(Mode){0});
+        if (row && row->types[0] != '-') symbol->flags |= FN_NO_READ | FN_NO_WRITE | FN_NO_UNWIND | FN_WILL_RETURN;
+        if (accept(&request, "tex.")) symbol->flags |= FN_NO_WRITE | FN_NO_UNWIND | FN_WILL_RETURN;
+    }
 }
 
 void ptx_write_intrinsic(Writer *w, Str name, u32 first) {

@@ -16,6 +16,8 @@ Cpu ptx_find_cpu(Env *env, Place place, CpuName name);
 const Architecture *ptx_architecture(Cpu cpu);
 
 Action ptx_action(Cpu cpu, const Function *fn, const Inst *inst);
+/* Tells the optimizer which of them have no effect. */
+void ptx_describe_intrinsics(Job *job);
 Pass ptx_lower, ptx_emit;
 
 /* program.c */

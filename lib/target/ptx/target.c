@@ -46,6 +46,7 @@ static const Costs costs = {
 
 static const Device device = {
     .roomy_halves = 2 * 32, /* 65,536 registers for 2,048 threads */
+    .adopt = ptx_describe_intrinsics,
     .begin = ptx_begin,
     .lower = ptx_lower,
     .emit = ptx_emit,
