@@ -16,6 +16,8 @@ enum { RUNS = 4, PROGRAMS = 6 };
 static const Guest guests[] = {
     {"aarch64-linux-gnu", "--cpu=generic", QEMU_AARCH64},
     {"riscv64-linux-gnu", "--cpu=generic-rv64", QEMU_RISCV},
+    {"riscv64-linux-gnu", "--cpu=rv64gcv --features=+avoid-rtz-conversions",
+     QEMU_RISCV ",v=true,vext_spec=v1.0,vlen=256,rvv_ta_all_1s=true,rvv_ma_all_1s=true"},
     {"s390x-linux-gnu", "--cpu=z13", QEMU_S390X},
     {"s390x-linux-gnu", "--cpu=z15", QEMU_S390X},
 };

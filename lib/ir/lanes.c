@@ -127,23 +127,27 @@ Ref ir_inserted_member(const Function *fn, Ref whole, u32 index) {
     return 0;
 }
 
-Ref ir_neutral(Function *fn, Op combiner, Type type) {
-    u32 bits = ir_info(fn, type)->bits, fraction = bits == 16 ? 10 : bits == 32 ? 23 : 52;
+u64 ir_neutral_bits(Op combiner, u32 bits) {
+    u32 fraction = bits == 16 ? 10 : bits == 32 ? 23 : 52;
     u64 greatest = low_mask(bits - 1), sign = greatest + 1, infinity = greatest & ~low_mask(fraction);
     switch (combiner) {
-    case OP_MUL: return ir_const(fn, type, 1);
+    case OP_MUL: return 1;
     case OP_AND:
-    case OP_UMIN: return ir_const(fn, type, low_mask(bits));
-    case OP_SMIN: return ir_const(fn, type, greatest);
+    case OP_UMIN: return low_mask(bits);
+    case OP_SMIN: return greatest;
     case OP_SMAX:
-    case OP_FADD: return ir_const(fn, type, sign);
-    case OP_FMUL: return ir_const(fn, type, infinity & infinity >> 1);
+    case OP_FADD: return sign;
+    case OP_FMUL: return infinity & infinity >> 1;
     case OP_MINNUM:
-    case OP_MAXNUM: return ir_const(fn, type, infinity | infinity >> 1); /* a quiet NaN */
-    case OP_MINIMUM: return ir_const(fn, type, infinity);
-    case OP_MAXIMUM: return ir_const(fn, type, sign | infinity);
-    default: return ir_const(fn, type, 0);
+    case OP_MAXNUM: return infinity | infinity >> 1; /* a quiet NaN */
+    case OP_MINIMUM: return infinity;
+    case OP_MAXIMUM: return sign | infinity;
+    default: return 0;
     }
+}
+
+Ref ir_neutral(Function *fn, Op combiner, Type type) {
+    return ir_const(fn, type, ir_neutral_bits(combiner, ir_info(fn, type)->bits));
 }
 
 Ref ir_reduce(Builder *b, Op combiner, Ref vector, u32 flags) {

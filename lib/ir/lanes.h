@@ -49,6 +49,7 @@ Ref ir_inserted_member(const Function *fn, Ref whole, u32 index);
 
 /* The constant that leaves the other operand of `combiner` as it is. Lanes have at most 64 bits. */
 Ref ir_neutral(Function *fn, Op combiner, Type type);
+u64 ir_neutral_bits(Op combiner, u32 bits);
 Ref ir_reduce(Builder *b, Op combiner, Ref vector, u32 flags);
 /* As i64s: how many lanes of a mask are set; the first that is, or else how many there are. */
 Ref ir_count_set_lanes(Builder *b, Ref mask);

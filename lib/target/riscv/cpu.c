@@ -16,6 +16,7 @@ static const CpuModel models[] = {
 static const Feature features[] = {
     {"m", 0, 0}, {"a", 0, 0}, {"f", 0, 0}, {"d", 0, 0}, {"c", 0, 0}, {"v", HAS_V, 0},
     {"unaligned-scalar-mem", HAS_FAST_UNALIGNED, 0}, {"unaligned-vector-mem", HAS_FAST_UNALIGNED_VECTORS, 0},
+    {"avoid-rtz-conversions", AVOIDS_RTZ, 0},
 };
 /* clang-format on */
 

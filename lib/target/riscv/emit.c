@@ -37,8 +37,7 @@ static void put_relative(Emitter *e, u32 op, u32 a, u32 type, ImageSymbolId symb
     list_low_part(e, op, a, base);
 }
 
-/* `op` is a load, a store, or `addi` for the address itself. */
-static void put_access(Emitter *e, u32 op, u32 a, const MInst *inst) {
+void rv_emit_access(Emitter *e, u32 op, u32 a, const MInst *inst) {
     if (inst->anchor_kind == ANCHOR_ABSOLUTE) {
         rv_put_i(e, op, a, inst->flags & MI_HAS_BASE ? rv_unit(e, inst, inst->count - 1) : ZERO, inst->offset);
         return;
@@ -85,7 +84,7 @@ static void load_from_pool(Emitter *e, u32 op, u32 to, i64 bits, u32 size) {
     put_relative(e, op, to, R_RISCV_PCREL_HI20, image_constant(e->image, bytes, size, size), 0);
 }
 
-static void emit_constant(Emitter *e, u32 to, i64 value) {
+void rv_emit_constant(Emitter *e, u32 to, i64 value) {
     if (fits_signed(value, 32) || rv_recipe(value).count <= LONGEST_INLINE_RECIPE)
         rv_put_constant(e, to, value);
     else
@@ -178,13 +177,23 @@ static void emit_tls_address(Emitter *e, const MInst *inst) {
     }
 }
 
+static void emit_vector_move(Emitter *e, const MInst *inst) {
+    u32 first = rv_unit(e, inst, 0), count = e->backend->registers.classes[inst->variant].width;
+    if (inst->op == MOP_COPY)
+        rvv_put_copy(e, first, rv_unit(e, inst, 1), count);
+    else
+        rvv_put_transfer(e, inst->op == MOP_SPILL, first, count, rv_frame_place(e, inst));
+}
+
 static void emit_move(Emitter *e, const MInst *inst) {
     u32 first = rv_unit(e, inst, 0), second = rv_unit(e, inst, 1);
     bool is_float = inst->variant == CLASS_FPR;
-    if (inst->op == MOP_SPILL)
-        put_access(e, is_float ? RV_FSD : RV_SD, first, inst);
+    if (inst->variant >= CLASS_VECTOR)
+        emit_vector_move(e, inst);
+    else if (inst->op == MOP_SPILL)
+        rv_emit_access(e, is_float ? RV_FSD : RV_SD, first, inst);
     else if (inst->op == MOP_RELOAD)
-        put_access(e, is_float ? RV_FLD : RV_LD, first, inst);
+        rv_emit_access(e, is_float ? RV_FLD : RV_LD, first, inst);
     else if (is_float)
         rv_put_r(e, RV_FSGNJ_D, first, second, second);
     else
@@ -196,9 +205,9 @@ static void emit_pseudo(Emitter *e, const MInst *inst) {
     bool is_jump = inst->flags & MI_TAIL_CALL;
     switch (inst->op) {
     case MOP_UNREACHABLE: rv_put_r(e, RV_UNIMP, ZERO, ZERO, ZERO); break;
-    case RV_CONSTANT: emit_constant(e, first, inst->immediate); break;
+    case RV_CONSTANT: rv_emit_constant(e, first, inst->immediate); break;
     case RV_FLOAT_CONSTANT: emit_float_constant(e, first, inst->immediate, inst->size); break;
-    case RV_ADDRESS: put_access(e, RV_ADDI, first, inst); break;
+    case RV_ADDRESS: rv_emit_access(e, RV_ADDI, first, inst); break;
     case RV_SCALED: rv_put_scaled(e, first, inst->immediate); break;
     case RV_ROUND: emit_round(e, inst); break;
     case RV_CMPXCHG: emit_compare_exchange(e, inst); break;
@@ -216,10 +225,12 @@ static void emit_pseudo(Emitter *e, const MInst *inst) {
 
 u32 rv_emit(Emitter *e, const MInst *inst) {
     if (inst->op == RV_SELECT) return emit_selects(e, inst);
-    if (inst->op < MOP_FIRST_OWN || inst->op >= RV_FIRST_PSEUDO)
+    if (inst->op >= RV_FIRST_VECTOR)
+        rvv_emit(e, inst);
+    else if (inst->op < MOP_FIRST_OWN || inst->op >= RV_FIRST_PSEUDO)
         emit_pseudo(e, inst);
     else if (inst->anchor_kind)
-        put_access(e, inst->op, rv_unit(e, inst, 0), inst);
+        rv_emit_access(e, inst->op, rv_unit(e, inst, 0), inst);
     else
         rv_put(e, inst->op, rv_unit(e, inst, 0), rv_unit(e, inst, 1), rv_unit(e, inst, 2),
                inst->count == 4 ? rv_unit(e, inst, 3) : inst->immediate);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mir/emit.h"
-#include "target/riscv/instructions.h"
+#include "target/riscv/vector_instructions.h"
 
 /* Bits `high` to `low` of the value, moved so that `low` is at `to`. */
 static inline u32 field(i64 value, u32 high, u32 low, u32 to) {
@@ -63,7 +63,25 @@ void rv_epilogue(Emitter *e);
 void rv_describe_frame(Emitter *e, bool framed);
 
 /* emit.c */
+void rv_emit_constant(Emitter *e, u32 to, i64 value);
+/* `op` is a load or a store of unit `a` at the instruction's address, or `addi` for the address itself. */
+void rv_emit_access(Emitter *e, u32 op, u32 a, const MInst *inst);
 u32 rv_emit(Emitter *e, const MInst *inst);
+
+/* vector_emit.c. A unit that is not used is ZERO. */
+typedef struct VectorInst {
+    u32 op, result, x, y;
+    i64 immediate;
+    u8 flags;
+    u8 size_log2; /* of an access */
+    bool is_masked;
+} VectorInst;
+
+void rvv_put(Emitter *e, VectorInst inst);
+void rvv_put_copy(Emitter *e, u32 to, u32 from, u32 count);
+/* Between `count` registers and the frame. */
+void rvv_put_transfer(Emitter *e, bool stores, u32 first, u32 count, FramePlace place);
+void rvv_emit(Emitter *e, const MInst *inst);
 
 static inline u32 rv_unit(const Emitter *e, const MInst *inst, u32 operand) {
     return operand < inst->count && emit_unit(e, inst, operand) != NO_UNIT ? emit_unit(e, inst, operand) : ZERO;

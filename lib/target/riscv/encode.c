@@ -49,6 +49,7 @@ static u32 encode(u32 op, u32 a, u32 b, u32 c, i64 immediate) {
     case FORM_RESERVE: return with_rs1 | rv_number(c) << 20 | (u32)immediate << 25;
     case FORM_FENCE: return row->bits | (u32)immediate << 20;
     case FORM_READ: return with_rd;
+    case FORM_SET_MODE: return with_rd | (u32)immediate << 15;
     default: return row->bits;
     }
 }
@@ -155,6 +156,7 @@ static COLD void list(Buffer *text, u32 op, u32 a, u32 b, u32 c, i64 n) {
     case FORM_I: buffer_printf(text, "\t%s, %s, %" PRId64, first, second, n); break;
     case FORM_LOAD:
     case FORM_STORE: buffer_printf(text, "\t%s, %" PRId64 "(%s)", first, n, second); break;
+    case FORM_SET_MODE:
     case FORM_U: buffer_printf(text, "\t%s, %" PRId64, first, n); break;
     case FORM_R4: buffer_printf(text, "\t%s, %s, %s, %s", first, second, third, rv_name((u32)n)); break;
     case FORM_UNARY: buffer_printf(text, "\t%s, %s", first, second); break;

@@ -10,6 +10,15 @@ static Reg float_r(Selector *s, u32 op, Reg x, Reg y) {
     return result;
 }
 
+Reg rv_float_constant(Selector *s, i64 bits, u32 size) {
+    return select_invariant(s, (MInst){.op = RV_FLOAT_CONSTANT, .size = (u8)size, .immediate = bits}, CLASS_FPR);
+}
+
+/* 2^52 or 2^23. */
+Reg rv_least_whole_float(Selector *s, u32 size) {
+    return rv_float_constant(s, size == 8 ? 0x4330000000000000 : 0x4b000000, size);
+}
+
 Reg rv_float_bits(Selector *s, Reg value, Type type) { return rv_i(s, for_type(RV_FMV_X_W, type), value, 0); }
 
 /* The convention wants ones above a half. */
@@ -75,12 +84,11 @@ static Reg on_itself(Selector *s, const Inst *inst, u32 op) {
 
 static Reg rounded(Selector *s, const Inst *inst) {
     bool is_double = inst->type == TYPE_F64;
-    MInst whole_from = {.op = RV_FLOAT_CONSTANT, .size = is_double ? 8 : 4};
-    whole_from.immediate = is_double ? 0x4330000000000000 : 0x4b000000; /* 2^52 and 2^23 */
-    Reg limit = select_invariant(s, whole_from, CLASS_FPR), result = rv_fpr(s), spare = rv_fpr(s);
+    u8 size = is_double ? 8 : 4;
+    Reg limit = rv_least_whole_float(s, size), result = rv_fpr(s), spare = rv_fpr(s);
     Reg is_small = rv_r(s, RV_FLT_S + is_double, on_itself(s, inst, RV_FSGNJX_S), limit),
         x = select_use(s, inst->args[0]);
-    MInst round = {.op = RV_ROUND, .size = whole_from.size, .variant = rv_rounding_mode(inst->rounding)};
+    MInst round = {.op = RV_ROUND, .size = size, .variant = rv_rounding_mode(inst->rounding)};
     EMIT(s, round, tied(result), use(x), use(is_small), early(def(spare)));
     return result;
 }

@@ -40,10 +40,17 @@ static i64 first_step(const Emitter *e) { return e->frame.size <= LARGEST_STEP ?
 static Size second_step(const Emitter *e) { return (Size){e->frame.size - first_step(e), scaled_bytes(e)}; }
 static bool needs_probes(Size size) { return size.fixed + UNPROBED_VSCALE * size.scaled >= PAGE; }
 
+static bool loses_vectors(const MFunction *machine) {
+    vec_each (inst, &machine->insts)
+        if (inst->clobbers == CLOBBERS_CALL) return true;
+    return false;
+}
+
 void rv_lay_out_frame(Emitter *e) {
     Frame *frame = &e->frame;
     if (e->machine->has_calls || has_frame_pointer(e)) frame->saved.words[0] |= 1 << RA;
     if (has_frame_pointer(e)) frame->saved.words[0] |= 1 << FP;
+    if (e->machine->callee_saved.words[1] && loses_vectors(e->machine)) frame->saved.words[1] = SAVED_VECTORS;
     i64 locals = (i64)align_up((u64)frame->locals.fixed, STACK_ALIGN);
     frame->size = (u32)(top_bytes(e) + locals + outgoing_bytes(e));
     frame->locals_offset =
@@ -126,10 +133,10 @@ static void describe_whole_frame(Emitter *e, u32 base) {
 
 typedef enum Errand { SAVE, RESTORE, DESCRIBE, FORGET } Errand;
 
-static void do_scalar(Emitter *e, Errand errand, u32 unit, i64 from_cfa) {
-    if (errand == SAVE) rv_put_i(e, unit < FS0 ? RV_SD : RV_FSD, unit, SP, first_step(e) + from_cfa);
-    if (errand == RESTORE) rv_put_i(e, unit < FS0 ? RV_LD : RV_FLD, unit, SP, first_step(e) + from_cfa);
-    if (errand == DESCRIBE) emit_unwind(e, UNWIND_SAVED, dwarf_number(unit), from_cfa);
+static void do_scalar(Emitter *e, Errand errand, u32 unit, i64 offset) {
+    if (errand == SAVE) rv_put_i(e, unit < FS0 ? RV_SD : RV_FSD, unit, SP, first_step(e) + offset);
+    if (errand == RESTORE) rv_put_i(e, unit < FS0 ? RV_LD : RV_FLD, unit, SP, first_step(e) + offset);
+    if (errand == DESCRIBE) emit_unwind(e, UNWIND_SAVED, dwarf_number(unit), offset);
     if (errand == FORGET) emit_unwind(e, UNWIND_RESTORED, dwarf_number(unit), 0);
 }
 
@@ -141,7 +148,26 @@ static void for_saved_scalars(Emitter *e, Errand errand) {
         do_scalar(e, errand, trailing_zeros(left), offset -= WORD);
 }
 
-static void for_saved_vectors(Emitter *e, Errand errand) { (void)e, (void)errand; }
+static Size from_cfa(const Emitter *e, FramePlace place) {
+    if (place.base == FP) return (Size){place.offset.fixed - unnamed_bytes(e), place.offset.scaled};
+    return (Size){place.offset.fixed - e->frame.size, place.offset.scaled - scaled_bytes(e)};
+}
+
+static void for_saved_vectors(Emitter *e, Errand errand) {
+    FramePlace place = vectors_place(e);
+    place.offset.scaled += scaled_bytes(e) - saved_vector_bytes(e);
+    for (u64 left = e->frame.saved.words[1]; left;) {
+        u32 low = trailing_zeros(left), first = V8 + low;
+        u32 count = errand <= RESTORE ? trailing_zeros(~(left >> low)) : 1;
+        left &= ~(low_mask(count) << low);
+        if (errand <= RESTORE) rvv_put_transfer(e, errand == SAVE, first, count, place);
+        if (errand == FORGET) emit_unwind(e, UNWIND_RESTORED, dwarf_number(first), 0);
+        if (errand == DESCRIBE)
+            emit_unwind_step(e,
+                             unwind_scalable_saved(e->arena, scale_register, dwarf_number(first), from_cfa(e, place)));
+        place.offset.scaled += (i64)VLENB * count;
+    }
+}
 
 static void take_second_step(Emitter *e) {
     Size step = second_step(e);

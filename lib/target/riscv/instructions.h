@@ -44,18 +44,19 @@ typedef enum RoundingMode { RM_EVEN, RM_ZERO, RM_DOWN, RM_UP, RM_AWAY, RM_DYNAMI
 enum { FENCE_W = 1, FENCE_R = 2, FENCE_RW = 3, ATOMIC_RL = 1, ATOMIC_AQ = 2 };
 
 typedef enum RvForm {
-    FORM_R,       /* rd, rs1, rs2 */
-    FORM_I,       /* rd, rs1, immediate */
-    FORM_LOAD,    /* rd, immediate(rs1) */
-    FORM_STORE,   /* rs2, immediate(rs1) */
-    FORM_U,       /* rd, immediate */
-    FORM_R4,      /* rd, rs1, rs2, rs3 */
-    FORM_UNARY,   /* rd, rs1 */
-    FORM_ROUNDED, /* rd, rs1; the immediate is a RoundingMode */
-    FORM_ATOMIC,  /* rd, (rs1), rs2; the immediate orders it */
-    FORM_RESERVE, /* rd, (rs1); the same */
-    FORM_FENCE,   /* the immediate is 16 * before + after */
-    FORM_READ,    /* rd, and a control register */
+    FORM_R,        /* rd, rs1, rs2 */
+    FORM_I,        /* rd, rs1, immediate */
+    FORM_LOAD,     /* rd, immediate(rs1) */
+    FORM_STORE,    /* rs2, immediate(rs1) */
+    FORM_U,        /* rd, immediate */
+    FORM_R4,       /* rd, rs1, rs2, rs3 */
+    FORM_UNARY,    /* rd, rs1 */
+    FORM_ROUNDED,  /* rd, rs1; the immediate is a RoundingMode */
+    FORM_ATOMIC,   /* rd, (rs1), rs2; the immediate orders it */
+    FORM_RESERVE,  /* rd, (rs1); the same */
+    FORM_FENCE,    /* the immediate is 16 * before + after */
+    FORM_READ,     /* rd, and a control register */
+    FORM_SET_MODE, /* rd; the immediate is a RoundingMode */
     FORM_BARE,
 } RvForm;
 
@@ -163,6 +164,8 @@ typedef enum RvForm {
     RV_ATOMICS(X, AMOMAXU, "amomaxu", ATOMIC, 0x1c) \
     X(FENCE,  "fence",  FENCE, 0x0f) \
     X(VLENB,  "csrr",   READ, 0xc2202073) \
+    X(FSRM,   "fsrm",   UNARY, 0x00201073) \
+    X(FSRMI,  "fsrmi",  SET_MODE, 0x00205073) \
     X(EBREAK, "ebreak", BARE, 0x00100073) \
     X(UNIMP,  "unimp",  BARE, 0xc0001073)
 /* clang-format on */

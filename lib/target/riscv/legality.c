@@ -16,6 +16,7 @@ static Action atomic_action(const Function *fn, const Inst *inst) {
 }
 
 Action rv_action(Cpu cpu, const Function *fn, const Inst *inst) {
+    if (rv_is_for_vectors(cpu, fn, inst)) return rvv_action(cpu, fn, inst);
     Type type = inst->type;
     Type operand = op_infos[inst->op].operands ? ir_type(fn, inst->args[0]) : TYPE_NONE;
     switch (inst->op) {

@@ -1,13 +1,19 @@
 /* The selection hooks: where each instruction goes, and the few that belong nowhere else. */
-#include "target/riscv/select.h"
+#include "target/riscv/vector.h"
 
 void rv_begin(Selector *s) {
     s->state = arena_new(&s->job->scratch, RvState);
     s->machine->callee_saved.words[0] = SAVED_SCALARS | 1 << RA;
     rv_find_extensions(s);
+    if (!cpu_has(s->cpu, HAS_V)) return;
+    if (rv_keeps_vectors(s->fn, s->fn->signature)) s->machine->callee_saved.words[1] = SAVED_VECTORS;
+    rvv_find_lengths(s);
 }
 
-u32 rv_class_of(const Selector *s, Type type) { return rv_is_integer(s, type) ? CLASS_GPR : CLASS_FPR; }
+u32 rv_class_of(const Selector *s, Type type) {
+    const TypeInfo *info = ir_info(s->fn, type);
+    return info->kind == KIND_VECTOR ? rvv_class_of(info) : info->kind == KIND_FLOAT ? CLASS_FPR : CLASS_GPR;
+}
 
 Ref rv_same_register(const Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
@@ -21,6 +27,9 @@ Ref rv_same_register(const Selector *s, Ref ref) {
     case OP_ZEXT:
     case OP_SEXT:
         return rv_is_integer(s, inst->type) && rv_is_extended(s, source, rv_extends_sign(s, inst)) ? source : 0;
+    case OP_BITCAST:
+    case OP_SHUFFLE:
+    case OP_SUBVECTOR: return rvv_same_register(s, inst);
     default: return 0;
     }
 }
@@ -46,6 +55,8 @@ void rv_materialize(Selector *s, Ref ref, Reg reg) {
         bool is_near = select_symbol_is_near(s, inst->symbol);
         repeatable(s, rv(is_near ? RV_ADDRESS : RV_LD, 0), reg,
                    anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
+    } else if (ir_info(s->fn, inst->type)->kind == KIND_VECTOR) {
+        rvv_materialize(s, ref, reg);
     } else {
         make_scalar(s, inst->type, rv_constant_value(s, ref), reg);
     }
@@ -130,6 +141,14 @@ static Reg compute(Selector *s, Ref ref) {
 
 void rv_select(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
+    if (inst->op != OP_OPAQUE && rv_is_for_vectors(s->cpu, s->fn, inst)) {
+        rvv_select(s, ref);
+        return;
+    }
+    if (cpu_has(s->cpu, HAS_V) && rv_per_vscale(s->fn, ref)) {
+        repeatable(s, rv(RV_SCALED, rv_per_vscale(s->fn, ref)), select_def(s, ref), (Rm){0});
+        return;
+    }
     switch (inst->op) {
     case OP_BRANCH: select_branch(s, inst); break;
     case OP_SWITCH: select_table_jump(s, inst); break;

@@ -16,6 +16,7 @@ typedef struct Extension {
 
 typedef struct RvState {
     Extension *extensions; /* by Ref */
+    const Ref *lengths;    /* by Ref, or null: see analysis/lengths.h */
     bool starts_va_list;
 } RvState;
 
@@ -62,6 +63,8 @@ Reg rv_held(Selector *s, Reg reg);
 Reg rv_add_constant(Selector *s, Reg x, i64 amount, bool is_word);
 static inline bool rv_is_arithmetic(Op op) { return (op >= OP_ADD && op <= OP_SMULH) || op == OP_PTRADD; }
 Reg rv_arithmetic(Selector *s, Ref ref);
+/* The n of vscale * n, or 0. */
+i64 rv_per_vscale(const Function *fn, Ref ref);
 Reg rv_widened(Selector *s, Ref ref);
 
 /* condition.c */
@@ -83,6 +86,9 @@ static inline RoundingMode rv_rounding_mode(Rounding rounding) {
     static const u8 modes[] = {RM_DOWN, RM_UP, RM_ZERO, RM_DYNAMIC, RM_DYNAMIC, RM_AWAY, RM_EVEN};
     return modes[rounding];
 }
+Reg rv_float_constant(Selector *s, i64 bits, u32 size);
+/* From this magnitude on, every float is a whole number. */
+Reg rv_least_whole_float(Selector *s, u32 size);
 Reg rv_float_bits(Selector *s, Reg value, Type type);
 Reg rv_float_of_bits(Selector *s, Reg bits, Type type);
 /* 0 if it is no instruction on floats. */

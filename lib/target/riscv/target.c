@@ -1,6 +1,6 @@
 /* RV64GC with the lp64d ABI, and the V extension where the CPU has it. */
 #include "target/riscv/emit.h"
-#include "target/riscv/select.h"
+#include "target/riscv/vector.h"
 
 extern const Target riscv_target;
 
@@ -52,6 +52,7 @@ static const Backend backend = {
     .stack_align_log2 = 4,
     .function_align = 2,
     .short_call_reach = 1 << 20,
+    .before_selection = rvv_before_selection,
     .begin = rv_begin,
     .class_of = rv_class_of,
     .same_register = rv_same_register,
@@ -65,6 +66,7 @@ static const Backend backend = {
     .store_argument = rv_store_argument,
     .load_argument = rv_load_argument,
     .exception_units = {A0, A1},
+    .after_allocation = rvv_after_allocation,
     .lay_out_frame = rv_lay_out_frame,
     .prologue = rv_prologue,
     .epilogue = rv_epilogue,
@@ -91,6 +93,11 @@ const Target riscv_target = {
             .result_registers = 2,
             .inline_copy_bytes = 64,
             .widest_copy = TYPE_I64,
+            .vector_sizes = rvv_vector_sizes,
+            .keeps_scalable = rvv_keeps_scalable,
+            .takes_scalable = rvv_takes_scalable,
+            .has_predicates = true,
+            .vector_result_registers = 2,
         },
     .costs = &riscv_costs,
     .backend = &backend,
