@@ -23,6 +23,20 @@ TEST(a_header_only_library_works) {
     ck_assert_str_eq(run_ok("./json"), "{\"a\":\"\xc3\xa9\",\"b\":[1,0.0025,null],\"c\":2.5}\n101 at 6\n");
 }
 
+TEST_EACH(x86_intrinsics_do_what_the_instructions_do, 2) {
+    const char *cpu = row ? "-march=x86-64-v3" : "-march=x86-64";
+    const char *expected = run_ok("gcc %s '%s/sse.c' -o theirs && ./theirs", cpu, FRONT_ENDS);
+    const char *ir = raw_ir(hosts, "sse.c", cpu);
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        write_temp("ours", str_from(run_ok(CODEGEN " %s --run %s", levels[i], ir)));
+        ck_assert_str_eq(run_command("diff ours '%s' | head", write_temp("expected", str_from(expected))).out, "");
+    }
+}
+
+TEST(the_wrapper_compiles_coroutines) {
+    ck_assert_str_eq(run_ok(CXX " -std=c++20 -O2 '%s/coroutine.cpp' && ./a.out", FRONT_ENDS), "0 7 14 threw 5\n");
+}
+
 TEST_EACH(rust_behaves_as_with_rustc, 2) {
     run_ok("rustc --edition=2021 %s -C prefer-dynamic -C rpath --emit=llvm-ir=library.ll,link=theirs '%s/library.rs'",
            row ? "-O" : "-C debuginfo=1", FRONT_ENDS);

@@ -64,6 +64,14 @@ def run(command: list[str], verbose: bool) -> int:
     return status
 
 
+def split_coroutines(step: list[str], ir: str, verbose: bool) -> int:
+    """Clang leaves these to LLVM's passes, and at -O0 it runs little else."""
+    with open(ir, "rb") as file:
+        if b"@llvm.coro." not in file.read():
+            return 0
+    return run(step[:2] + ["-triple", step[step.index("-triple") + 1], "-O0", "-emit-llvm", ir, "-o", ir], verbose)
+
+
 def generate(step: list[str], action: str, folder: str, verbose: bool) -> int:
     for word in step:
         if word.startswith(REFUSED) and (word == "-pg" or not word.startswith("-pg")):
@@ -74,7 +82,8 @@ def generate(step: list[str], action: str, folder: str, verbose: bool) -> int:
     front[front.index(action)] = "-emit-llvm"
     levels = [word for word in step if re.fullmatch(r"-O([0-9gsz]|fast)", word)]
     back = [find_codegen(), LEVELS.get(levels[-1], "-O2") if levels else "-O0", OUTPUTS[action], ir, "-o", output]
-    return run(front, verbose) or run(back + shlex.split(os.environ.get("CODEGEN_FLAGS", "")), verbose)
+    back += shlex.split(os.environ.get("CODEGEN_FLAGS", ""))
+    return run(front, verbose) or split_coroutines(step, ir, verbose) or run(back, verbose)
 
 
 def drive(command: list[str], folder: str) -> int:

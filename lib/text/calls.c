@@ -87,13 +87,10 @@ static Ref read_assembly_call(Reader *r, Call *call) {
     Lexer *in = &r->in;
     while (char_is_lower(*in->at)) lex_skip_word(in); /* sideeffect and its like */
     Str text = lex_string(in);
-    for (size_t i = 0; i < text.length; i++)
-        if (text.data[i] != ' ' && text.data[i] != '\t' && text.data[i] != '\n')
-            refuse(r, "inline assembly is not supported, unless its text is empty");
     lex_expect(in, ',');
     Str constraints = lex_string(in);
     read_arguments(r, call);
-    Ref result = build_empty_asm(r, constraints, call);
+    Ref result = build_assembly(r, text, constraints, call);
     read_call_tail(r, 0);
     return result;
 }

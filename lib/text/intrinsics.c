@@ -396,10 +396,13 @@ static bool is_overload_suffix(Str rest) {
 typedef struct VectorRow {
     Intrinsic row;
     const VectorIntrinsic *vector;
+    const X86Row *x86; /* if it has no other */
 } VectorRow;
 
 static Ref by_vector_table(Reader *r, const Intrinsic *row, const Call *call) {
-    return build_vector_intrinsic(r, ((const VectorRow *)row)->vector, str_from(row->name), call);
+    const VectorRow *found = (const VectorRow *)row;
+    return found->x86 ? build_x86_intrinsic(r, found->x86, call)
+                      : build_vector_intrinsic(r, found->vector, str_from(row->name), call);
 }
 
 static const Intrinsic *search(Reader *r, Str full_name) {
@@ -411,8 +414,8 @@ static const Intrinsic *search(Reader *r, Str full_name) {
             is_overload_suffix((Str){name.data + stem.length, name.length - stem.length}))
             return row;
     }
-    VectorRow found = {{.expand = by_vector_table}, find_vector_intrinsic(full_name)};
-    if (!found.vector) refuse(r, "the intrinsic %.*s is not supported", STR_ARG(full_name));
+    VectorRow found = {{.expand = by_vector_table}, find_vector_intrinsic(full_name), find_x86_intrinsic(full_name)};
+    if (!found.vector && !found.x86) refuse(r, "the intrinsic %.*s is not supported", STR_ARG(full_name));
     found.row.name = arena_copy_str(&r->scratch, full_name).data;
     return arena_copy(&r->scratch, &found, sizeof found);
 }

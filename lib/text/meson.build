@@ -26,4 +26,5 @@ lib_sources += files(
   'vector/llvm.c',
   'vector/rvv.c',
   'vector/sve.c',
+  'x86.c',
 )

@@ -257,6 +257,13 @@ void read_resume(Reader *r);
 /* barriers.c */
 Ref build_empty_asm(Reader *r, Str constraints, const Call *call);
 
+/* x86.c */
+typedef struct X86Row X86Row;
+/* Null if it is none that is known. */
+const X86Row *find_x86_intrinsic(Str name);
+Ref build_x86_intrinsic(Reader *r, const X86Row *row, const Call *call);
+Ref build_assembly(Reader *r, Str text, Str constraints, const Call *call);
+
 /* nvvm.c */
 Ref build_nvvm_intrinsic(Reader *r, Str name, const Call *call);
 

@@ -2,6 +2,7 @@
 
 const Host hosts[HOST_COUNT] = {
     {"x86_64-linux-gnu", "clang-22", ""},
+    {"aarch64-linux-gnu", "clang-22 --target=aarch64-linux-gnu", "qemu-aarch64 -L /usr/aarch64-linux-gnu"},
     {"riscv64-linux-gnu", "clang-22 --target=riscv64-linux-gnu -march=rv64gc -mno-relax",
      "qemu-riscv64 -L /usr/riscv64-linux-gnu"},
     {"s390x-linux-gnu", "clang-22 --target=s390x-linux-gnu -march=z13", "qemu-s390x -L /usr/s390x-linux-gnu"},

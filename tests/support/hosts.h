@@ -12,7 +12,7 @@ typedef struct Host {
     const char *emulator; /* a command prefix; empty for the first, which is this machine */
 } Host;
 
-enum { HOST_COUNT = 3 };
+enum { HOST_COUNT = 4 };
 extern const Host hosts[HOST_COUNT];
 
 /* Writes Clang's IR of a file in FRONT_ENDS, before any pass, and returns the name that it got. */
