@@ -141,7 +141,7 @@ Condition x86_condition(Selector *s, Ref ref) {
 }
 
 static void conditionally(Selector *s, u32 op, u32 size, Condition condition, Reg result, Reg otherwise, Reg value) {
-    MInst inst = {.op = (u16)op, .size = (u8)size, .variant = condition};
+    MInst inst = {.op = (u16)op, .size = (u8)size, .variant = condition, .flags = op == X86_CMOV ? MI_COMMUTES : 0};
     if (op == X86_SETCC)
         EMIT(s, inst, tied(result), use(otherwise));
     else

@@ -193,6 +193,7 @@ static u32 emit_one(Emitter *e, const MInst *inst) {
         X86Inst real = with_units(e, inst);
         if (real.op == X86_ADD_IMM && (real.immediate == 1 || real.immediate == -1))
             real.op = real.immediate == 1 ? X86_INC : X86_DEC;
+        if (real.op == X86_CMOV) real.condition ^= inst->is_commuted;
         if (real.op == X86_CMP_IMM && !real.immediate && !inst->anchor_kind)
             real.op = X86_TEST, real.units[1] = real.units[0];
         x86_put(e, &real);

@@ -52,11 +52,26 @@ static void select_copysign(Selector *s, Ref ref) {
     x86_binary(s, x86(X86_ORPS, 16), select_def(s, ref), magnitude, in_register(sign));
 }
 
-static void select_fma(Selector *s, Ref ref) {
-    const Inst *inst = select_inst(s, ref);
-    Reg left = select_use(s, inst->args[0]), right = select_use(s, inst->args[1]);
-    Rm addend = x86_rm(s, inst->args[2]);
-    EMIT_RM(s, for_type(X86_FMADDSS, inst->type, 0), addend, tied(select_def(s, ref)), use(left), use(right));
+bool x86_select_fused(Selector *s, Ref ref) {
+    const Inst *inst = select_inst(s, ref), *product = inst;
+    const TypeInfo *type = ir_info(s->fn, inst->type);
+    Ref addend = inst->args[2];
+    u32 row = type->element == TYPE_F64;
+    if (inst->op != OP_FMA) {
+        int side = select_fusable_product(s, inst);
+        if (side < 0 || !cpu_has(s->cpu, HAS_FMA) || (type->element != TYPE_F32 && !row)) return false;
+        product = select_inst(s, inst->args[side]);
+        addend = inst->args[!side];
+        if (inst->op == OP_FSUB) row += (side ? X86_FNMADDSS : X86_FMSUBSS) - X86_FMADDSS;
+    }
+    Ref left = product->args[0], right = product->args[1];
+    if (select_can_fold_load(s, left)) SWAP(left, right);
+    bool is_vector = type->kind == KIND_VECTOR;
+    MInst fused = is_vector ? x86(X86_FMADDPS + row, shape_of(s->fn, inst->type).size) : x86(X86_FMADDSS + row, 0);
+    Reg sum = select_use(s, addend), factor = select_use(s, left);
+    Rm other = is_vector ? vector_rm(s, right) : x86_rm(s, right);
+    EMIT_RM(s, fused, other, tied(select_def(s, ref)), use(sum), use(factor));
+    return true;
 }
 
 i32 x86_mask_predicate(Cpu cpu, Predicate predicate) {
@@ -151,7 +166,6 @@ bool x86_select_float(Selector *s, Ref ref) {
     case OP_FSUB: select_binary(s, ref, X86_SUBSS, inst->args[0], inst->args[1]); break;
     case OP_FMUL: select_binary(s, ref, X86_MULSS, inst->args[0], inst->args[1]); break;
     case OP_FDIV: select_binary(s, ref, X86_DIVSS, inst->args[0], inst->args[1]); break;
-    case OP_FMA: select_fma(s, ref); break;
     case OP_SQRT: select_unary(s, ref, for_type(X86_SQRTSS, inst->type, 0)); break;
     case OP_ROUND: select_unary(s, ref, for_type(X86_ROUNDSS, inst->type, x86_rounding_mode(inst->rounding))); break;
     case OP_FNEG: masked(s, X86_XORPS, select_def(s, ref), inst->args[0], false); break;

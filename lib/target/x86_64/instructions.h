@@ -87,8 +87,8 @@ enum {
     X(id##SD, name "sd", RVM, 0xf2, 1, opcode, 0, XMM, XMM, SSE | (traits))
 
 #define X86_FUSED(X, id, name, opcode) \
-    X(id##SS, name "213ss", FUSED, 0x66, 2, opcode, 0, XMM, XMM, VEX) \
-    X(id##SD, name "213sd", FUSED, 0x66, 2, opcode, 0, XMM, XMM, VEX | WIDE)
+    X(id##SS, name "231ss", FUSED, 0x66, 2, opcode, 0, XMM, XMM, VEX) \
+    X(id##SD, name "231sd", FUSED, 0x66, 2, opcode, 0, XMM, XMM, VEX | WIDE)
 
 /* id, name, form, prefix, opcode map (1: 0F, 2: 0F 38, 3: 0F 3A), opcode, digit, width of R and V, width of M, traits */
 #define X86_INSTRUCTIONS(X) \
@@ -186,7 +186,9 @@ enum {
     X86_SCALAR(X, MAX,  "max",  0x5f, 0) \
     X86_SCALAR(X, SQRT, "sqrt", 0x51, 0) \
     X86_SCALAR(X, CMP,  "cmp",  0xc2, IMM8) \
-    X86_FUSED(X, FMADD, "vfmadd", 0xa9) \
+    X86_FUSED(X, FMADD, "vfmadd", 0xb9) \
+    X86_FUSED(X, FMSUB, "vfmsub", 0xbb) \
+    X86_FUSED(X, FNMADD, "vfnmadd", 0xbd) \
     X(ROUNDSS,    "roundss",   RVM,   0x66, 3, 0x0a, 0, XMM,   XMM,   SSE | IMM8) \
     X(ROUNDSD,    "roundsd",   RVM,   0x66, 3, 0x0b, 0, XMM,   XMM,   SSE | IMM8) \
     X(UCOMISS,    "ucomiss",   RM,    0,    1, 0x2e, 0, XMM,   XMM,   SSE) \

@@ -256,8 +256,8 @@ static void select_rotate(Selector *s, Ref ref) {
 }
 
 static void conditional_move(Selector *s, Condition condition, u32 size, Reg result, Reg otherwise, Reg value) {
-    EMIT(s, ((MInst){.op = X86_CMOV, .size = (u8)size, .variant = condition}), tied(result), use(otherwise),
-         use_or_memory(value));
+    EMIT(s, ((MInst){.op = X86_CMOV, .size = (u8)size, .variant = condition, .flags = MI_COMMUTES}), tied(result),
+         use(otherwise), use_or_memory(value));
 }
 
 /* Without LZCNT and TZCNT: the scans find a bit's number, and set the zero flag when there is none. */

@@ -126,6 +126,7 @@ static void select_opaque(Selector *s, Ref ref) {
 
 void x86_select(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
+    if ((inst->op == OP_FMA || inst->op == OP_FADD || inst->op == OP_FSUB) && x86_select_fused(s, ref)) return;
     switch (inst->op) {
     case OP_BRANCH:
         select_emit(s, (MInst){.op = X86_BRANCH, .flags = MI_BRANCH, .variant = x86_condition(s, inst->args[0])}, NULL,

@@ -59,6 +59,8 @@ Reg x86_zero_vector(Selector *s);
 i32 x86_mask_predicate(Cpu cpu, Predicate predicate);
 u32 x86_rounding_mode(Rounding rounding);
 bool x86_select_float_choice(Selector *s, Ref ref);
+/* An fma, or a sum or a difference that may become one; of scalars or vectors. */
+bool x86_select_fused(Selector *s, Ref ref);
 bool x86_select_float(Selector *s, Ref ref);
 
 /* vector.c and lanes.c */

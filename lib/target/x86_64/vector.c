@@ -253,10 +253,7 @@ static Reg select_lanewise(Selector *s, const Inst *inst, Shape shape) {
     if (!op) job_refuse(s->job, inst);
     MInst plain = x86_imm(op, shape.size, inst->op == OP_ROUND ? x86_rounding_mode(inst->rounding) : 0);
     if (!inst->args[1]) return vector_unary(s, plain, vector_rm(s, inst->args[0]));
-    if (!inst->args[2]) return on_values(s, plain, inst->args[0], inst->args[1], op_has(inst->op, COMMUTES));
-    Reg left = select_use(s, inst->args[0]), right = select_use(s, inst->args[1]), result = vector_temp(s, shape.size);
-    EMIT_RM(s, plain, vector_rm(s, inst->args[2]), tied(result), use(left), use(right));
-    return result;
+    return on_values(s, plain, inst->args[0], inst->args[1], op_has(inst->op, COMMUTES));
 }
 
 static Reg select_cast(Selector *s, const Inst *inst, Shape shape) {

@@ -86,8 +86,12 @@
     X(PABSB,       "pabsb",        RM,    0x66, 2, 0x1c, 0, VECTOR, VECTOR, SSE) \
     X(PABSW,       "pabsw",        RM,    0x66, 2, 0x1d, 0, VECTOR, VECTOR, SSE) \
     X(PABSD,       "pabsd",        RM,    0x66, 2, 0x1e, 0, VECTOR, VECTOR, SSE) \
-    X(FMADDPS,     "vfmadd213ps",  FUSED, 0x66, 2, 0xa8, 0, VECTOR, VECTOR, VEX) \
-    X(FMADDPD,     "vfmadd213pd",  FUSED, 0x66, 2, 0xa8, 0, VECTOR, VECTOR, VEX | WIDE) \
+    X(FMADDPS,     "vfmadd231ps",  FUSED, 0x66, 2, 0xb8, 0, VECTOR, VECTOR, VEX) \
+    X(FMADDPD,     "vfmadd231pd",  FUSED, 0x66, 2, 0xb8, 0, VECTOR, VECTOR, VEX | WIDE) \
+    X(FMSUBPS,     "vfmsub231ps",  FUSED, 0x66, 2, 0xba, 0, VECTOR, VECTOR, VEX) \
+    X(FMSUBPD,     "vfmsub231pd",  FUSED, 0x66, 2, 0xba, 0, VECTOR, VECTOR, VEX | WIDE) \
+    X(FNMADDPS,    "vfnmadd231ps", FUSED, 0x66, 2, 0xbc, 0, VECTOR, VECTOR, VEX) \
+    X(FNMADDPD,    "vfnmadd231pd", FUSED, 0x66, 2, 0xbc, 0, VECTOR, VECTOR, VEX | WIDE) \
     X(ROUNDPS,     "roundps",      RM,    0x66, 3, 0x08, 0, VECTOR, VECTOR, SSE | IMM8) \
     X(ROUNDPD,     "roundpd",      RM,    0x66, 3, 0x09, 0, VECTOR, VECTOR, SSE | IMM8) \
     X(CVTDQ2PS,    "cvtdq2ps",     RM,    0,    1, 0x5b, 0, VECTOR, VECTOR, SSE) \
