@@ -68,6 +68,12 @@ u64 rule_exact_reciprocal(const Match *m, u64 constant) {
     return (constant & SIGN) | (twice_bias - exponent) << fraction_bits;
 }
 
+u64 rule_as_single(const Match *m, Ref like, u64 constant) {
+    u64 exponent = (constant >> 52 & 0x7ff) - (1023 - 127);
+    if (rule_width(m, like) != 64 || constant & low_mask(52 - 23) || exponent - 1 >= 254) return 0;
+    return constant >> 63 << 31 | exponent << 23 | (constant & low_mask(52)) >> (52 - 23);
+}
+
 bool match_is_narrow(const Match *m, Type type) { return ir_info(m->fn, type)->bits <= 64; }
 
 bool match_is_integer(const Match *m, Type type) { return ir_info(m->fn, type)->lane_kind == KIND_INT; }

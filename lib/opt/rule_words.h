@@ -86,6 +86,8 @@ bool rule_in_neither(Match *m, Ref first, Ref second);
 
 /* The bits of 1 / constant if that is exact, or 0. */
 u64 rule_exact_reciprocal(const Match *m, u64 constant);
+/* For a constant of the type of `like`: if it is a double that equals a normal float, the bits of that; or 0. */
+u64 rule_as_single(const Match *m, Ref like, u64 constant);
 /* The bits of a float type's significand. */
 u32 rule_precision(const Match *m, Ref x);
 /* For a truncation of float arithmetic: the wide type is so wide that rounding twice is rounding once. */
