@@ -1,6 +1,11 @@
 # Each name is a test program, built from NAME.c.
 test_programs = [
   'aarch64_encoding',
+  'agx_api',
+  'agx_cmpsel',
+  'agx_encoding',
+  'agx_kernels',
+  'agx_operations',
   'api',
   'base',
   'c_signatures',
@@ -60,6 +65,10 @@ test_args = [
 ]
 test_support = static_library(
   'test-support',
+  'agx/arithmetic.c',
+  'agx/decode.c',
+  'agx/driver.c',
+  'agx/simulator.c',
   'gpu/host.c',
   'gpu/launch.c',
   'ptx/arithmetic.c',

@@ -2,6 +2,7 @@
 #ifndef CODEGEN_CODEGEN_H
 #define CODEGEN_CODEGEN_H
 
+#include "agx.h"
 #include "build.h"
 #include "call.h"
 #include "compile.h"

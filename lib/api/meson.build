@@ -1,4 +1,5 @@
 lib_sources += files(
+  'agx.c',
   'bridge.c',
   'builder.c',
   'c_signature.c',

@@ -7,6 +7,7 @@
 #include "gpu/gpu.h"
 #include "ir/clone.h"
 #include "opt/inline_cost.h"
+#include "target/costs.h"
 
 enum { MAX_INLINE_ROUNDS = 3, MAX_LOOP_ROUNDS = 3, LARGE_FUNCTION = 300 };
 
@@ -82,7 +83,7 @@ static void optimize_loops(Job *job) {
     run_pass(job, PASS_FUSE_EXITS);
     if (run_pass(job, PASS_ROTATE) == CHANGED_CFG) sweep(job);
     remove_loops(job);
-    run_pass(job, PASS_WIDEN);
+    if (!job->target->costs->indexes_with_32_bits) run_pass(job, PASS_WIDEN);
     run_pass(job, PASS_UNROLL);
 }
 
@@ -104,7 +105,7 @@ static void finish(Job *job) {
     run_pass(job, PASS_DCE);
     run_pass(job, PASS_SINK);
     /* Nothing after ivopts may fold or move what it builds inside a loop. */
-    if (has_loops && run_pass(job, PASS_IVOPTS)) run_pass(job, PASS_DCE);
+    if (has_loops && !job->target->costs->indexes_with_32_bits && run_pass(job, PASS_IVOPTS)) run_pass(job, PASS_DCE);
     if (has_loops) run_pass(job, PASS_HOIST_SETUPS);
     run_pass(job, PASS_CLEAN_CFG);
     run_pass(job, PASS_TAIL_CALLS);

@@ -151,7 +151,7 @@ static void spread_return(Function *fn, Block block, Arena *scratch) {
         ir_merge_successor(fn, ir_pred(fn, block, 0));
 }
 
-static void split_critical_edges(Function *fn, Block block) {
+void split_critical_edges(Function *fn, Block block) {
     if (ir_op(fn, ir_terminator(fn, block)) == OP_JUMP) return;
     for (u32 succ = 0; succ < ir_block(fn, block)->succs.count; succ++) {
         Block target = ir_succ(fn, block, succ);

@@ -145,3 +145,6 @@ static inline void select_add_operand(Selector *s, MOperand operand) {
 }
 
 static inline void select_copy(Selector *s, Reg to, Reg from) { EMIT(s, (MInst){.op = MOP_COPY}, def(to), use(from)); }
+
+/* Those that leave the block. Also removes the phis of a successor that has no other predecessor. */
+void split_critical_edges(Function *fn, Block block);

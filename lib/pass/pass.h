@@ -8,6 +8,17 @@
 #include "ir/exceptions.h"
 #include "target/target.h"
 
+/* When AGX fuses a compare into its users; see target/agx/cmpsel.c. */
+typedef enum Cmpsel {
+    CMPSEL_DEFAULT,
+    CMPSEL_OFF,
+    CMPSEL_GREEDY,
+    CMPSEL_BACKWARD,
+    CMPSEL_FORWARD,
+    CMPSEL_ALL_USERS,
+    CMPSEL_PRESSURE,
+} Cmpsel;
+
 /* What the user chose, and where reports go. Each hook may be null. */
 typedef struct Options {
     u8 level;
@@ -17,6 +28,8 @@ typedef struct Options {
     u64 fuel;             /* optional rewrites that may be made, to bisect a wrong result */
     bool few_registers;   /* stresses the allocator */
     bool check_registers; /* runs the allocator's checker */
+    u8 cmpsel;
+    u16 threadgroup_size; /* the most threads in a block of a GPU, or 0 */
     CpuName cpu;          /* overrides that of each function */
     void *user;
     void (*on_stat)(void *user, const char *name, u64 amount); /* amounts of one name add up */

@@ -24,6 +24,9 @@ struct Costs {
     /* The largest n for which x + (y << n) is one instruction. */
     u32 (*max_add_shift)(Cpu cpu);
 
+    /* An address takes a 32-bit index for nothing, and wider counters cost registers, so loops keep their own. */
+    bool indexes_with_32_bits;
+
     /* What the test adds to a conditional branch; 0 where one instruction compares and branches. */
     Cost compare;
     /* The same for whether the result of the add just before it is zero; 0 where the add sets flags. */

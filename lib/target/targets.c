@@ -3,12 +3,13 @@
 
 extern const Target riscv_target;
 extern const Target aarch64_target;
+extern const Target agx_target;
 extern const Target s390x_target;
 extern const Target ptx_target;
 extern const Target x86_64_target;
 
 static const Target *const targets[] = {
-    &x86_64_target, &riscv_target, &ptx_target, &aarch64_target, &s390x_target,
+    &x86_64_target, &riscv_target, &ptx_target, &aarch64_target, &s390x_target, &agx_target,
 };
 
 #if defined(__x86_64__)

@@ -37,6 +37,10 @@ static const char help[] =
     "  --perf-map           with --run, name the functions in /tmp/perf-PID.map\n"
     "  --jitdump=DIRECTORY  with --run, write the code there for perf inject --jit\n"
     "\n"
+    "For --target=agx:\n"
+    "  --cmpsel=STRATEGY    when compares fuse: off, greedy, backward, forward, all-users or pressure\n"
+    "  --threadgroup-size=N use few enough registers for N threads in a threadgroup\n"
+    "\n"
     "Reports, on standard error:\n"
     "  --stats              counts, as lines of NAME NUMBER\n"
     "  --time               the time of each pass\n"
@@ -95,6 +99,22 @@ static uint64_t parse_count(const char *option, const char *digits) {
     if (*digits < '0' || *digits > '9' || *end || errno)
         fail(EXIT_USAGE, "%s needs a whole number, not '%s'", option, digits);
     return count;
+}
+
+static cg_cmpsel parse_strategy(const char *name) {
+    static const char *const names[] = {
+        [CG_CMPSEL_OFF] = "off",         [CG_CMPSEL_GREEDY] = "greedy",       [CG_CMPSEL_BACKWARD] = "backward",
+        [CG_CMPSEL_FORWARD] = "forward", [CG_CMPSEL_ALL_USERS] = "all-users", [CG_CMPSEL_PRESSURE] = "pressure",
+    };
+    for (cg_cmpsel strategy = CG_CMPSEL_OFF; strategy <= CG_CMPSEL_PRESSURE; strategy++)
+        if (strcmp(name, names[strategy]) == 0) return strategy;
+    fail(EXIT_USAGE, "--cmpsel needs off, greedy, backward, forward, all-users or pressure, not '%s'", name);
+}
+
+static uint32_t parse_threads(const char *digits) {
+    uint64_t threads = parse_count("--threadgroup-size", digits);
+    if (threads > 1024) fail(EXIT_USAGE, "--threadgroup-size is at most 1024, not %s", digits);
+    return (uint32_t)threads;
 }
 
 static bool take_action(Arguments *arguments, const Cursor *at, const char **chosen) {
@@ -167,6 +187,10 @@ static bool take_setting(Arguments *arguments, Cursor *at) {
         uint64_t vscale = parse_count("--vscale", at->value);
         if (!vscale || vscale > MAX_VSCALE) fail(EXIT_USAGE, "--vscale is from 1 to %d", MAX_VSCALE);
         arguments->vscale = (uint32_t)vscale;
+    } else if (has_value(at, "--cmpsel")) {
+        arguments->cmpsel = parse_strategy(at->value);
+    } else if (has_value(at, "--threadgroup-size")) {
+        arguments->threadgroup_size = parse_threads(at->value);
     } else if (has_value(at, "--fuel")) {
         arguments->fuel = parse_count("--fuel", at->value);
         arguments->has_fuel = true;

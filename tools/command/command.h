@@ -20,10 +20,11 @@ typedef struct Arguments {
     char *input;        /* "-" for standard input */
     const char *output; /* "-" for standard output */
     const char *target, *cpu, *features;
-    uint32_t level, threads, vscale;
+    uint32_t level, threads, vscale, threadgroup_size;
     uint64_t memory_limit;
     bool adds_lines, drops_lines, perf_map;
     const char *jitdump;
+    cg_cmpsel cmpsel;
     bool has_fuel;
     uint64_t fuel;
     bool stats, time, remarks, stress_registers, check_registers;
