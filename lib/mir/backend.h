@@ -34,6 +34,8 @@ struct Backend {
     Reg (*phi_input)(Selector *s, Ref phi, Ref input);
     /* Runs last, for the start of the function, and sets `reserved`. */
     void (*select_entry)(Selector *s);
+    /* Optional. The target's own rewrites of the selected code. */
+    void (*after_selection)(Job *job);
 
     /* The calling convention. */
 

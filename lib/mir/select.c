@@ -341,5 +341,6 @@ Changed select_instructions(Job *job) {
     reserve_phi_operands(&s);
     for (u32 i = s.loops->order.count; i--;) select_block(&s, s.loops->order.items[i]);
     put_in_order(&s);
+    if (s.backend->after_selection) s.backend->after_selection(job);
     return CHANGED_NOTHING;
 }

@@ -14,7 +14,7 @@ static bool is_in_frame(const MInst *inst) {
 A64Inst a64_real(const Emitter *e, const MInst *inst) {
     A64Inst real = {.op = inst->op, .size = inst->size, .variant = inst->variant, .immediate = inst->immediate};
     const MOperand *operand = mir_operands(e->machine, inst), *end = operand + inst->count;
-    real.addressing = (u8)(inst->extra >> ADDRESSING_SHIFT);
+    real.addressing = a64_addressing(inst);
     real.scale_log2 = inst->scale_log2;
     if (inst->flags & MI_HAS_INDEX) real.index = (u8)(--end)->unit;
     if (inst->flags & MI_HAS_BASE) real.base = (u8)(--end)->unit;
@@ -110,14 +110,6 @@ static bool is_plain(const Access *access) {
            !access->offset.scaled;
 }
 
-static bool is_store(u32 op) { return op == A64_STR || op == A64_STR_F; }
-
-static bool touches_memory(const MInst *inst) {
-    if (inst->op < MOP_FIRST_OWN) return inst->op != MOP_COPY;
-    if (inst->op >= A64_FIRST_PSEUDO) return inst->op >= A64_FIRST_BARRIER;
-    return inst->anchor_kind || (inst->op >= A64_LDR && inst->op <= A64_ADRP) || inst->op == A64_V_LD1R;
-}
-
 /* Ordered accesses have a `variant`, and never pair. */
 static bool is_single_access(const MInst *inst) {
     if (inst->op == MOP_SPILL || inst->op == MOP_RELOAD) return inst->variant <= CLASS_Q;
@@ -145,7 +137,7 @@ static u64 unit_bit(u32 unit) { return unit < P0 ? (u64)1 << unit : 0; }
 
 /* Looks ahead for the access beside this one, and does it now if nothing in between minds. */
 static bool pair_with_later(Emitter *e, const MInst *inst, const Access *first) {
-    bool stores = is_store(first->inst.op);
+    bool stores = a64_is_store(first->inst.op);
     u64 written = stores ? 0 : unit_bit(first->inst.units[0]), named = written;
     Access passed[PAIR_WINDOW];
     u32 passed_count = 0;
@@ -153,7 +145,7 @@ static bool pair_with_later(Emitter *e, const MInst *inst, const Access *first) 
         if (written & unit_bit(first->inst.base) || inst->op == A64_MOVE_IF) return false;
         if (is_single_access(inst)) {
             Access other = access_of(e, inst);
-            if (!is_plain(&other) && (stores || is_store(other.inst.op))) return false;
+            if (!is_plain(&other) && (stores || a64_is_store(other.inst.op))) return false;
             bool may_move = other.inst.op == first->inst.op && other.inst.size == first->inst.size &&
                             other.inst.base == first->inst.base && is_plain(&other) &&
                             !((stores ? written : named) & unit_bit(other.inst.units[0])) &&
@@ -163,8 +155,8 @@ static bool pair_with_later(Emitter *e, const MInst *inst, const Access *first) 
                 e->memory |= pairing_bit(e, inst);
                 return true;
             }
-            if (stores || is_store(other.inst.op)) passed[passed_count++] = other;
-        } else if (touches_memory(inst) && inst->op != A64_ADDRESS) {
+            if (stores || a64_is_store(other.inst.op)) passed[passed_count++] = other;
+        } else if (a64_touches_memory(inst) || inst->op == MOP_NONE) {
             return false;
         }
         mir_each_operand (operand, e->machine, inst) {

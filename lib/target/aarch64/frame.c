@@ -75,7 +75,7 @@ void a64_lay_out_frame(Emitter *e) {
 
 FramePlace a64_frame_place(const Emitter *e, const MInst *inst) {
     FramePlace place = {.base = SP};
-    *(inst->extra >> ADDRESSING_SHIFT == BY_LENGTHS ? &place.offset.scaled : &place.offset.fixed) = inst->offset;
+    *(a64_addressing(inst) == BY_LENGTHS ? &place.offset.scaled : &place.offset.fixed) = inst->offset;
     if (inst->anchor_kind == ANCHOR_OUTGOING) return place;
     if (has_record(e))
         place.base = FP;

@@ -54,7 +54,8 @@ typedef enum Addressing {
 } Addressing;
 
 /* `MInst.extra` has a bit for each operand that is the zero register, and so left out, and then an Addressing. */
-enum { ADDRESSING_SHIFT = 4 };
+enum { ADDRESSING_SHIFT = 4, HAS_PARTNER = 1 << 8 /* for a pair */ };
+static inline Addressing a64_addressing(const MInst *inst) { return (Addressing)(inst->extra >> ADDRESSING_SHIFT & 15); }
 
 /* Sizes in bytes, or-ed. */
 /* clang-format off */
@@ -100,6 +101,14 @@ extern const A64Row a64_rows[A64_FIRST_PSEUDO];
 const char *a64_mnemonic(u32 op);
 /* The registers in the list of an `ld1` to `ld4` or `st1` to `st4`. */
 static inline u32 a64_list_length(u32 op) { return (u32)(a64_mnemonic(op)[2] - '0'); }
+
+static inline bool a64_is_store(u32 op) { return op == A64_STR || op == A64_STR_F; }
+
+static inline bool a64_touches_memory(const MInst *inst) {
+    if (inst->op < MOP_FIRST_OWN) return inst->op == MOP_SPILL || inst->op == MOP_RELOAD;
+    if (inst->op >= A64_FIRST_PSEUDO) return inst->op >= A64_FIRST_BARRIER;
+    return inst->anchor_kind || (inst->op >= A64_LDR && inst->op <= A64_ADRP) || (inst->op >= A64_V_LD1R && inst->op <= A64_V_ST4);
+}
 
 /* immediates.c: what fits in an instruction. Those that encode return -1 if it does not. */
 static inline bool a64_is_addend(u64 value) { return value < 4096 || (value < 1 << 24 && value % 4096 == 0); }

@@ -21,6 +21,7 @@ lib_sources += files(
   'neon.c',
   'neon_lanes.c',
   'neon_shuffle.c',
+  'pairs.c',
   'select.c',
   'sequences.c',
   'sve.c',

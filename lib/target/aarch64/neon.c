@@ -142,6 +142,12 @@ static bool select_compare(Selector *s, Ref ref, const Inst *inst) {
     return apply(s, neon_compare_op(inst->op, inst->predicate), ref, x, y);
 }
 
+static Reg widen(Selector *s, Reg result, const Inst *inst) {
+    Op cast = inst->op == OP_UNPACK ? inst->combiner : inst->op;
+    u32 op = cast == OP_FPEXT ? A64_V_FCVTL : A64_V_USHLL + (cast == OP_SEXT);
+    return a64_apply(s, a64_with(op, a64_size(s, inst->args[0]), inst->op == OP_UNPACK && inst->index, 0), result, inst->args[0], 0, 0);
+}
+
 static bool dies_here(const Selector *s, Ref ref) {
     return !select_is_wanted(s, ref) &&
            (select_is_near(s, ref) || (ir_op(s->fn, ref) == OP_PARAM && s->block == ENTRY_BLOCK));
@@ -151,6 +157,11 @@ static bool dies_here(const Selector *s, Ref ref) {
 static bool select_blend(Selector *s, Ref ref, Ref mask, Ref if_set, Ref if_clear) {
     Type type = ir_type(s->fn, ref);
     bool carries = s->values[ref].feeds_phi && (ir_op(s->fn, if_set) == OP_PHI || ir_op(s->fn, if_clear) == OP_PHI);
+    if (select_is_private(s, mask, OP_UNPACK) && !carries) { /* made this late, it finds the result's register free */
+        Reg set = select_use(s, if_set), clear = select_use(s, if_clear);
+        Reg wide = widen(s, select_temp(s, type), select_inst(s, mask));
+        return a64_update(s, neon(s, A64_V_BSL, type), select_def(s, ref), wide, set, clear, 0);
+    }
     if (dies_here(s, mask) && !carries) return accumulate(s, neon(s, A64_V_BSL, type), ref, mask, if_set, if_clear);
     if (dies_here(s, if_set) && ir_op(s->fn, if_clear) != OP_PHI)
         return accumulate(s, neon(s, A64_V_BIF, type), ref, if_set, if_clear, mask);
@@ -174,12 +185,6 @@ static bool select_copy_sign(Selector *s, Ref ref) {
     Reg signs = select_invariant(s, a64_imm(A64_FLOAT_CONSTANT, 16, (i64)pattern), CLASS_Q);
     Reg magnitude = select_use(s, a64_arg(s, ref, 0)), sign = select_use(s, a64_arg(s, ref, 1));
     return a64_update(s, neon(s, A64_V_BIT, ir_type(s->fn, ref)), select_def(s, ref), magnitude, sign, signs, 0);
-}
-
-static bool select_widening(Selector *s, Ref ref, Op cast, bool is_high) {
-    Ref x = a64_arg(s, ref, 0);
-    u32 op = cast == OP_FPEXT ? A64_V_FCVTL : A64_V_USHLL + (cast == OP_SEXT);
-    return a64_apply(s, a64_with(op, a64_size(s, x), is_high, 0), select_def(s, ref), x, 0, 0);
 }
 
 static bool select_truncation(Selector *s, Ref ref, Ref x) {
@@ -230,8 +235,8 @@ static bool select_special(Selector *s, Ref ref, const Inst *inst) {
     case OP_BLEND: return select_blend(s, ref, x, y, inst->args[2]);
     case OP_ZEXT:
     case OP_SEXT:
-    case OP_FPEXT: return select_widening(s, ref, inst->op, false);
-    case OP_UNPACK: return select_widening(s, ref, inst->combiner, inst->index);
+    case OP_FPEXT:
+    case OP_UNPACK: return widen(s, select_def(s, ref), inst);
     case OP_TRUNC: return select_truncation(s, ref, x);
     case OP_FPTRUNC: return a64_apply(s, a64(A64_V_FCVTN, a64_size(s, ref)), select_def(s, ref), x, 0, 0);
     case OP_PACK: return select_pack(s, ref, inst);

@@ -125,6 +125,9 @@ void a64_load(Selector *s, Reg result, Type type, Rm place);
 void a64_store(Selector *s, Ref value, Rm place);
 bool a64_select_memory(Selector *s, Ref ref);
 
+/* pairs.c */
+void a64_gather_pairs(Job *job);
+
 /* call.c */
 void a64_forbid_tail_calls(Function *fn);
 void a64_place_arguments(const Selector *s, const Signature *signature, Placement *placement);

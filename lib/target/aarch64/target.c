@@ -48,6 +48,7 @@ static const Backend backend = {
     .select = a64_select,
     .materialize = a64_materialize,
     .select_entry = a64_select_entry,
+    .after_selection = a64_gather_pairs,
     .place_arguments = a64_place_arguments,
     .place_results = a64_place_results,
     .pass_value = a64_pass_value,
