@@ -22,6 +22,10 @@ static const Guest guests[] = {
     {"s390x-linux-gnu", "--cpu=z15", QEMU_S390X},
 };
 
+static const Guest scalable_guests[] = {
+    {"aarch64-linux-gnu", "--cpu=neoverse-v1", QEMU_AARCH64 ",sve-default-vector-length=32"},
+};
+
 static u32 effort(void) {
     const char *setting = getenv("EMULATED_EFFORT");
     return setting ? (u32)strtoul(setting, NULL, 10) : 1;
@@ -39,17 +43,25 @@ static void collect(Subject subject, void *subjects) {
         vec_push(test_arena(), (Subjects *)subjects, subject);
 }
 
-TEST_EACH(instructions_keep_their_meaning, COUNT_OF(guests) * family_count) {
-    const Guest *guest = &guests[row % COUNT_OF(guests)];
+static void check_family(const Guest *guest, const Family *family, u32 turn) {
     if (!is_chosen(guest)) return;
     Subjects subjects = {0};
-    each_subject(&families[row / COUNT_OF(guests)], collect, &subjects);
+    each_subject(family, collect, &subjects);
     /* Linking and starting QEMU cost the most, so by default the levels take turns. */
-    u32 turn = row / COUNT_OF(guests) + row % COUNT_OF(guests);
     for (u32 i = 0; i < MIN(effort(), 2U); i++) {
         const char *level = (turn + i) % 2 ? "-O2" : "-O0";
         ck_assert_uint_gt(check_on_guest(guest, level, subjects.items, subjects.count, RUNS * effort()), 0);
     }
+}
+
+TEST_EACH(instructions_keep_their_meaning, COUNT_OF(guests) * family_count) {
+    u32 guest = row % COUNT_OF(guests), family = row / COUNT_OF(guests);
+    check_family(&guests[guest], &families[family], guest + family);
+}
+
+TEST_EACH(scalable_vectors_keep_their_meaning, COUNT_OF(scalable_guests) * scalable_family_count) {
+    u32 guest = row % COUNT_OF(scalable_guests), family = row / COUNT_OF(scalable_guests);
+    check_family(&scalable_guests[guest], &scalable_families[family], guest + family);
 }
 
 static u64 interpret_test(Module *module, Interp *interp, u64 x, u64 y) {

@@ -25,6 +25,12 @@
 #define CAST_BACK {"$T", "$U", .body = "%r = $O $U %a to $T"}
 #define SATURATED {"$U", "$T", .body = "%r = call $U @llvm.$O($T %a)"}
 #define CLASS {"$B", "$T", .body = "%r = call $B @llvm.is.fpclass($T %a, i32 $O)"}
+#define WIDENING(cast) \
+    "%x = " cast " $T %a to $U\n%y = " cast " $T %b to $U\n%p = mul $U %x, %y\n%s = $O $U %c, %p\n%t = $O $U %x, %y\n" \
+    "%u = $O $U %s, %y\n%r = xor $U %t, %u"
+#define FUSIBLE \
+    "%p = mul $T %a, %b\n%s = sub $T %c, %p\n%h = $O $T %a, splat ($E 3)\n%t = add $T %s, %h\n%n = xor $T %b, splat ($E -1)\n" \
+    "%u = and $T %n, %t\n%v = $O $T %u, splat ($E 5)\n%r = trunc $T %v to $U"
 #define CLASSES "1|2|3|96|144|264|504|516|1019|7|341|682"
 
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -129,18 +135,91 @@ const Family families[] = {
         "%k = icmp $O $T %a, %b\n%bits = bitcast $B %k to i$N\n%any = call i1 @llvm.vector.reduce.or($B %k)\n"
         "%all = call i1 @llvm.vector.reduce.and($B %k)\n%x = insertvalue {i$N, i1, i1} poison, i$N %bits, 0\n"
         "%y = insertvalue {i$N, i1, i1} %x, i1 %any, 1\n%r = insertvalue {i$N, i1, i1} %y, i1 %all, 2"}},
+
+    {"add|sub", "<16 x i8>|<4 x i8>", "i16", {"$U", "$T", "$T", "$U", WIDENING("sext")}},
+    {"add|sub", "<2 x i32>|<4 x i32>", "i64", {"$U", "$T", "$T", "$U", WIDENING("sext")}},
+    {"add|sub", "<16 x i8>|<4 x i8>", "i16", {"$U", "$T", "$T", "$U", WIDENING("zext")}},
+    {"add|sub", "<2 x i32>|<4 x i32>", "i64", {"$U", "$T", "$T", "$U", WIDENING("zext")}},
+    {"lshr|ashr", "<8 x i16>|<2 x i32>|<2 x i64>", "i8", {"$U", "$T", .body = FUSIBLE}},
+    {"0, i32 4, i32 1, i32 5|1, i32 3, i32 5, i32 7|5, i32 1, i32 7, i32 3|3, i32 4, i32 5, i32 6|1, i32 0, i32 3, i32 2|"
+     "6, i32 6, i32 6, i32 6|0, i32 1, i32 7, i32 3|2, i32 3, i32 6, i32 7|3, i32 2, i32 1, i32 0",
+        "<4 x i8>|<4 x i16>|<4 x float>|<4 x i64>", .subject.body = "%r = shufflevector $T %a, $T %b, <4 x i32> <i32 $O>"},
+};
+
+#define SCALABLE(lanes, element) "<vscale x " #lanes " x " element ">"
+#define SOME_LANES(element) SCALABLE(2, element) "|" SCALABLE(4, element) "|" SCALABLE(16, element)
+#define SCALABLE_INTS SCALABLE(16, "i8") "|" SCALABLE(4, "i8") "|" SCALABLE(8, "i16") "|" SCALABLE(2, "i32") "|" \
+    SCALABLE(8, "i32") "|" SCALABLE(2, "i64")
+#define SCALABLE_FLOATS SCALABLE(4, "half") "|" SCALABLE(2, "float") "|" SCALABLE(4, "float") "|" SCALABLE(4, "double")
+#define SCALABLE_DATA SCALABLE_INTS "|" SCALABLE_FLOATS
+#define MASK_OF_C "%k = trunc $U %c to $B\n"
+#define WITH_MASK(result, text) "i8", {result, "$T", "$T", "$U", MASK_OF_C text}
+
+const Family scalable_families[] = {
+    {"add|sub|mul|and|or|xor|shl|lshr|ashr", SCALABLE_INTS, .subject.body = BINARY},
+    {"add|sub|mul|and|xor|shl|lshr|ashr", SCALABLE_INTS, .subject.body = "%r = $O $T %a, $K"},
+    {"udiv|sdiv|urem|srem", SCALABLE_INTS, .subject.body = "%d = or $T %b, splat ($E 1)\n%r = $O $T %a, %d"},
+    {"umin|umax|smin|smax|uadd.sat|sadd.sat|usub.sat|ssub.sat", SCALABLE_INTS, .subject.body =
+        "%x = call $T @llvm.$O($T %a, $T %b)\n%r = call $T @llvm.$O($T %x, $T $K)"},
+    {"fshl|fshr", SCALABLE_INTS, .subject.body = CALL3},
+    {"ctpop|bitreverse|vector.reverse", SCALABLE_INTS, .subject.body = CALL1},
+    {"bswap", SCALABLE(4, "i16") "|" SCALABLE(2, "i64"), .subject.body = CALL1},
+    {"abs|ctlz|cttz", SCALABLE_INTS, .subject.body = "%r = call $T @llvm.$O($T %a, i1 false)"},
+    {ICMPS, SCALABLE_INTS, .subject.body = "%k = icmp $O $T %a, %b\n%l = icmp $O $T %c, $K\n%x = sext $B %k to $T\n"
+        "%n = and $B %k, %l\n%y = zext $B %n to $T\n%r = sub $T %x, %y"},
+    {"zext|sext", SOME_LANES("i8") "|" SCALABLE(8, "i16"), "i32|i64", CAST},
+    {"zext|sext", SCALABLE(4, "i8") "|" SCALABLE(2, "i16"), "i32|i64", {"$U", "$T", .body = "%x = load $T, ptr %m, align 2\n%r = $O $T %x to $U"}},
+    {"trunc", SOME_LANES("i8") "|" SCALABLE(8, "i16"), "i32|i64", CAST_BACK},
+
+    {"fadd|fsub|fmul|fdiv|frem", SCALABLE_FLOATS, .subject.body = BINARY},
+    {"minnum|maxnum|minimum|maximum|copysign", SCALABLE_FLOATS, .subject.body = CALL2},
+    {"fma", SCALABLE_FLOATS, .subject.body = "%n = fneg $T %a\n%x = call $T @llvm.fma($T %n, $T %b, $T %c)\n%r = call $T @llvm.fma($T %x, $T %b, $T %a)"},
+    {"fabs|sqrt|" ROUNDINGS, SCALABLE_FLOATS, .subject.body = CALL1},
+    {FCMPS, SCALABLE_FLOATS, "i8", {"$U", "$T", .body = "%k = fcmp $O $T %a, %b\n%r = sext $B %k to $U"}},
+    {"uitofp|sitofp", SCALABLE_FLOATS, "i8|i16|i32|i64", CAST_BACK},
+    {"fptoui.sat|fptosi.sat", SCALABLE_FLOATS, "i8|i16|i32|i64", SATURATED},
+    {"fpext", SOME_LANES("half"), "float|double", CAST},
+    {"fptrunc", SOME_LANES("half"), "float|double", CAST_BACK},
+    {"fpext", SOME_LANES("float"), "double", CAST},
+    {"fptrunc", SOME_LANES("float"), "double", CAST_BACK},
+    {SCALABLE(8, "i8") "|" SCALABLE(2, "float"), SCALABLE(4, "i16") "|" SCALABLE(2, "i32"), .subject = {"$O", "$T", .body = "%r = bitcast $T %a to $O"}},
+
+    {"add|sub|mul|or", SCALABLE_INTS, WITH_MASK("$T", "%x = $O $T %a, %b\n%y = select $B %k, $T %x, $T %a\n"
+        "%p = mul $T %y, %b\n%z = $O $T %a, %p\n%s = select $B %k, $T %z, $T %a\n%r = xor $T %s, %y")},
+    {"and|or|xor", SCALABLE_INTS, WITH_MASK("$T", "%l = icmp slt $T %a, %b\n%n = xor $B %k, splat (i1 true)\n"
+        "%x = $O $B %l, %n\n%y = call $B @llvm.vector.reverse($B %x)\n%z = select $B %y, $B %k, $B %l\n%r = select $B %z, $T %a, $T %b")},
+    {"and|or|xor", SCALABLE_INTS, WITH_MASK("{i1, i1}", "%l = icmp ule $T %a, %b\n%x = $O $B %l, %k\n"
+        "%y = call i1 @llvm.vector.reduce.$O($B %x)\n%z = extractelement $B %x, i64 0\n"
+        "%s = insertvalue {i1, i1} poison, i1 %y, 0\n%r = insertvalue {i1, i1} %s, i1 %z, 1")},
+    {"add|mul|and|or|xor|umin|umax|smin|smax", SCALABLE_INTS, WITH_MASK("$E",
+        "%x = select $B %k, $T %a, $T zeroinitializer\n%r = call $E @llvm.vector.reduce.$O($T %x)")},
+    {"fminimum|fmaximum", SCALABLE_FLOATS, .subject = {"$E", "$T", .body = "%r = call $E @llvm.vector.reduce.$O($T %a)"}},
+    {"fadd", SCALABLE_FLOATS, .subject = {"$E", "$T", "$E", .body = "%r = call $E @llvm.vector.reduce.$O($E %b, $T %a)"}},
+    {"%b|0|1|3", SCALABLE_DATA, .subject = {"$E", "$T", "i8", "i8", "%r = extractelement $T %a, i8 $O"}},
+    {"%c|0|$L", SCALABLE_DATA, .subject = {"$T", "$T", "$E", "i8", "%r = insertelement $T %a, $E %b, i8 $O"}},
+    {"", SCALABLE_DATA, .subject = {"$T", "$E", .body =
+        "%x = insertelement $T poison, $E %a, i64 0\n%r = shufflevector $T %x, $T poison, <vscale x $N x i32> zeroinitializer"}},
+    {"-2|0|1", SCALABLE_DATA, .subject.body = "%r = call $T @llvm.vector.splice($T %a, $T %b, i32 $O)"},
+    {"%a|zeroinitializer", SCALABLE_DATA, WITH_MASK("$T",
+        "%r = call $T @llvm.masked.load(ptr align 1 %m, $B %k, $T $O)\ncall void @llvm.masked.store($T %b, ptr align 1 %m, $B %k)")},
+    {"", SCALABLE_DATA, WITH_MASK("$T", "%j = lshr $U %c, splat (i8 4)\n%i = zext $U %j to $I\n%p = getelementptr $E, ptr %m, $I %i\n"
+        "%r = call $T @llvm.masked.gather($P align 1 %p, $B %k, $T %a)\ncall void @llvm.masked.scatter($T %b, $P align 1 %p, $B %k)")},
+    {"i8|i32|i64", SCALABLE_INTS, .subject = {"$T", "$O", .body = "%k = call $B @llvm.get.active.lane.mask($O %a, $O %b)\n"
+        "%s = call $T @llvm.stepvector()\n%r = select $B %k, $T %s, $T splat ($E -1)"}},
+    {"1|3|16|-32|1000", "i32|i64", .subject.body = "%v = call $T @llvm.vscale()\n%x = mul $T %v, $O\n%y = add $T %a, %x\n%r = xor $T %y, %x"},
 };
 /* clang-format on */
-const u32 family_count = COUNT_OF(families);
+const u32 family_count = COUNT_OF(families), scalable_family_count = COUNT_OF(scalable_families);
 
 typedef struct Choice {
     const char *name, *type, *other, *element;
     u32 lanes; /* 0 for a scalar */
+    bool scales;
     u64 random;
 } Choice;
 
 static const char *with_lanes(const Choice *choice, const char *element) {
-    return choice->lanes ? test_format("<%u x %s>", choice->lanes, element) : element;
+    return choice->lanes ? test_format("<%s%u x %s>", choice->scales ? "vscale x " : "", choice->lanes, element) : element;
 }
 
 static u32 number_in(const char *text) { return (u32)strtoul(text, NULL, 10); }
@@ -198,9 +277,11 @@ static const char *next_item(const char **list) {
 
 static Subject subject_of(Choice choice, Subject pattern) {
     choice.element = choice.type;
-    choice.lanes = choice.type[0] == '<' ? number_in(choice.type + 1) : 0;
+    choice.scales = str_starts_with(str_from(choice.type), STR("<vscale"));
+    const char *count = choice.type + strlen(choice.scales ? "<vscale x " : "<");
+    choice.lanes = choice.type[0] == '<' ? number_in(count) : 0;
     if (choice.lanes) {
-        const char *element = strstr(choice.type, " x ") + strlen(" x ");
+        const char *element = strstr(count, " x ") + strlen(" x ");
         choice.element = test_format("%.*s", (int)strlen(element) - 1, element);
     }
     choice.random = hash_str(str_from(choice.type)) + hash_str(str_from(choice.name));

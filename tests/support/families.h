@@ -12,8 +12,8 @@ typedef struct Family {
     bool needs_library;
 } Family;
 
-extern const Family families[];
-extern const u32 family_count;
+extern const Family families[], scalable_families[];
+extern const u32 family_count, scalable_family_count;
 
 typedef void SubjectVisitor(Subject subject, void *data);
 void each_subject(const Family *family, SubjectVisitor *visit, void *data);

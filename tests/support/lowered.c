@@ -93,7 +93,7 @@ static void prepare(void *data) {
     text_read_module(&side->module, str_from(p->text), layout_of, (void *)p->target);
     verify_module(&side->module, &side->arena);
     if (p->legalizes) legalize_module(&side->module, p->target);
-    side->interp = interp_new(&side->arena, &side->module, &(InterpOptions){0});
+    side->interp = interp_new(&side->arena, &side->module, &(InterpOptions){.vscale = SUBJECT_VSCALE});
 }
 
 static void open_side(Side *side, const Target *target, const char *text, bool legalizes) {
@@ -147,11 +147,13 @@ static void pick_integer(u64 *random, u32 bits, u32 most, u64 *words) {
     for (u32 i = 0; i < count; i++) words[i] = most ? (i ? 0 : below(random, most)) : negative ? ~words[i] : words[i];
 }
 
+static u32 lanes_of(const TypeInfo *info) { return (u32)info->count * (info->scalable ? SUBJECT_VSCALE : 1); }
+
 static void pick_value(u64 *random, const Types *types, Type type, u8 *to) {
     const TypeInfo *info = type_info(types, type);
     if (type_is_aggregate(info) || (info->kind == KIND_VECTOR && info->bits % 8)) return;
     u32 size = (info->bits + 7) / 8, most = below(random, 3) ? 0 : below(random, 2) ? info->bits : 4;
-    for (u32 lane = 0; lane < info->count; lane++, to += size) {
+    for (u32 lane = 0; lane < lanes_of(info); lane++, to += size) {
         u64 words[SLOT / 8] = {0};
         if (info->lane_kind == KIND_FLOAT) {
             pick_float(random, info->bits, words);
@@ -185,7 +187,7 @@ static Real float_at(const Side *side, const u8 *at, u32 bits) {
 /* Any NaN stands for another, and minnum and maxnum may give either zero. */
 static bool floats_agree(const Side *side, const u8 *got, u32 at, const char *text) {
     const TypeInfo *info = ir_info(op_of(side), ir_signature(&side->module, op_of(side)->signature)->result.type);
-    if (info->lane_kind != KIND_FLOAT || at >= info->count * info->bits / 8) return false;
+    if (info->lane_kind != KIND_FLOAT || at >= lanes_of(info) * info->bits / 8) return false;
     at -= at % (info->bits / 8);
     Real x = float_at(side, side->memory.out + at, info->bits), y = float_at(side, got + at, info->bits);
     bool ignores_sign = strstr(text, "num(") || strstr(text, "atomicrmw fmin");

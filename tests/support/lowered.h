@@ -5,6 +5,8 @@
 #include "support/machines.h"
 #include "support/test.h"
 
+enum { SUBJECT_VSCALE = 2 }; /* which a guest must have, to run scalable subjects */
+
 /* `body` computes %r from %a, %b and %c. It may use the 256 random bytes at %m, which are compared too. */
 typedef struct Subject {
     const char *result, *a, *b, *c, *body;
