@@ -1,5 +1,6 @@
 # Each name is a test program, built from NAME.c.
 test_programs = [
+  'aarch64',
   'aarch64_encoding',
   'agx_api',
   'agx_cmpsel',

@@ -25,11 +25,12 @@
 #define CAST_BACK {"$T", "$U", .body = "%r = $O $U %a to $T"}
 #define SATURATED {"$U", "$T", .body = "%r = call $U @llvm.$O($T %a)"}
 #define CLASS {"$B", "$T", .body = "%r = call $B @llvm.is.fpclass($T %a, i32 $O)"}
-#define WIDENING(cast) \
+#define WIDENING(cast)                                                                                                 \
     "%x = " cast " $T %a to $U\n%y = " cast " $T %b to $U\n%p = mul $U %x, %y\n%s = $O $U %c, %p\n%t = $O $U %x, %y\n" \
     "%u = $O $U %s, %y\n%r = xor $U %t, %u"
-#define FUSIBLE \
-    "%p = mul $T %a, %b\n%s = sub $T %c, %p\n%h = $O $T %a, splat ($E 3)\n%t = add $T %s, %h\n%n = xor $T %b, splat ($E -1)\n" \
+#define FUSIBLE                                                                                                        \
+    "%p = mul $T %a, %b\n%s = sub $T %c, %p\n%h = $O $T %a, splat ($E 3)\n%t = add $T %s, %h\n%n = xor $T %b, splat "  \
+    "($E -1)\n"                                                                                                        \
     "%u = and $T %n, %t\n%v = $O $T %u, splat ($E 5)\n%r = trunc $T %v to $U"
 #define CLASSES "1|2|3|96|144|264|504|516|1019|7|341|682"
 
@@ -219,7 +220,8 @@ typedef struct Choice {
 } Choice;
 
 static const char *with_lanes(const Choice *choice, const char *element) {
-    return choice->lanes ? test_format("<%s%u x %s>", choice->scales ? "vscale x " : "", choice->lanes, element) : element;
+    return choice->lanes ? test_format("<%s%u x %s>", choice->scales ? "vscale x " : "", choice->lanes, element)
+                         : element;
 }
 
 static u32 number_in(const char *text) { return (u32)strtoul(text, NULL, 10); }

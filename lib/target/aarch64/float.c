@@ -17,14 +17,12 @@ static void fuse(Selector *s, Ref ref, Ref x, Ref y, Ref addend, bool negates_pr
 
 static bool select_contraction(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
-    for (u32 i = 0; i < 2 && inst->flags & FLAG_CONTRACT; i++) {
-        const Inst *product = select_inst(s, inst->args[i]);
-        if (!select_is_private(s, inst->args[i], OP_FMUL) || !(product->flags & FLAG_CONTRACT)) continue;
-        bool subtracts = inst->op == OP_FSUB;
-        fuse(s, ref, product->args[0], product->args[1], inst->args[!i], subtracts && i, subtracts && !i);
-        return true;
-    }
-    return false;
+    int side = select_fusable_product(s, inst);
+    if (side < 0) return false;
+    const Inst *product = select_inst(s, inst->args[side]);
+    bool subtracts = inst->op == OP_FSUB;
+    fuse(s, ref, product->args[0], product->args[1], inst->args[!side], subtracts && side, subtracts && !side);
+    return true;
 }
 
 static void select_copy_sign(Selector *s, Ref ref) {

@@ -55,7 +55,9 @@ typedef enum Addressing {
 
 /* `MInst.extra` has a bit for each operand that is the zero register, and so left out, and then an Addressing. */
 enum { ADDRESSING_SHIFT = 4, HAS_PARTNER = 1 << 8 /* for a pair */ };
-static inline Addressing a64_addressing(const MInst *inst) { return (Addressing)(inst->extra >> ADDRESSING_SHIFT & 15); }
+static inline Addressing a64_addressing(const MInst *inst) {
+    return (Addressing)(inst->extra >> ADDRESSING_SHIFT & 15);
+}
 
 /* Sizes in bytes, or-ed. */
 /* clang-format off */
@@ -107,7 +109,8 @@ static inline bool a64_is_store(u32 op) { return op == A64_STR || op == A64_STR_
 static inline bool a64_touches_memory(const MInst *inst) {
     if (inst->op < MOP_FIRST_OWN) return inst->op == MOP_SPILL || inst->op == MOP_RELOAD;
     if (inst->op >= A64_FIRST_PSEUDO) return inst->op >= A64_FIRST_BARRIER;
-    return inst->anchor_kind || (inst->op >= A64_LDR && inst->op <= A64_ADRP) || (inst->op >= A64_V_LD1R && inst->op <= A64_V_ST4);
+    return inst->anchor_kind || (inst->op >= A64_LDR && inst->op <= A64_ADRP) ||
+           (inst->op >= A64_V_LD1R && inst->op <= A64_V_ST4);
 }
 
 /* immediates.c: what fits in an instruction. Those that encode return -1 if it does not. */

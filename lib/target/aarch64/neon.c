@@ -145,7 +145,8 @@ static bool select_compare(Selector *s, Ref ref, const Inst *inst) {
 static Reg widen(Selector *s, Reg result, const Inst *inst) {
     Op cast = inst->op == OP_UNPACK ? inst->combiner : inst->op;
     u32 op = cast == OP_FPEXT ? A64_V_FCVTL : A64_V_USHLL + (cast == OP_SEXT);
-    return a64_apply(s, a64_with(op, a64_size(s, inst->args[0]), inst->op == OP_UNPACK && inst->index, 0), result, inst->args[0], 0, 0);
+    return a64_apply(s, a64_with(op, a64_size(s, inst->args[0]), inst->op == OP_UNPACK && inst->index, 0), result,
+                     inst->args[0], 0, 0);
 }
 
 static bool dies_here(const Selector *s, Ref ref) {
@@ -174,10 +175,11 @@ static bool fuse(Selector *s, Ref ref, Ref x, Ref y, Ref addend, bool subtracts)
     return accumulate(s, neon(s, A64_V_FMLA + subtracts, ir_type(s->fn, ref)), ref, addend, x, y);
 }
 
-static bool contract(Selector *s, Ref ref, Ref addend, Ref product, bool subtracts) {
-    return select_is_private(s, product, OP_FMUL) &&
-           select_inst(s, ref)->flags & select_inst(s, product)->flags & FLAG_CONTRACT &&
-           fuse(s, ref, a64_arg(s, product, 0), a64_arg(s, product, 1), addend, subtracts);
+static bool contract(Selector *s, Ref ref, const Inst *sum) {
+    int side = select_fusable_product(s, sum);
+    if (side < 0 || (sum->op == OP_FSUB && !side)) return false;
+    Ref product = sum->args[side];
+    return fuse(s, ref, a64_arg(s, product, 0), a64_arg(s, product, 1), sum->args[!side], sum->op == OP_FSUB);
 }
 
 static bool select_copy_sign(Selector *s, Ref ref) {
@@ -225,8 +227,8 @@ static bool select_special(Selector *s, Ref ref, const Inst *inst) {
     case OP_LSHR:
     case OP_ASHR: return select_shift(s, ref, inst->op, x, y);
     case OP_BSWAP: return select_byte_swap(s, ref);
-    case OP_FADD: return contract(s, ref, x, y, false) || contract(s, ref, y, x, false);
-    case OP_FSUB: return contract(s, ref, x, y, true);
+    case OP_FADD:
+    case OP_FSUB: return contract(s, ref, inst);
     case OP_FMA: return fuse(s, ref, x, y, inst->args[2], false);
     case OP_COPYSIGN: return select_copy_sign(s, ref);
     case OP_ROUND: return apply(s, A64_V_FRINTM + inst->rounding, ref, x, 0);

@@ -9,7 +9,10 @@ static bool is_plain(const MInst *inst) {
            inst->anchor_kind <= ANCHOR_OUTGOING;
 }
 
-static bool can_pair(const MInst *inst) { return is_plain(inst) && inst->op <= A64_STR_F && inst->size >= 4 && !(inst->flags & MI_REPEATABLE) && !(inst->extra & HAS_PARTNER); }
+static bool can_pair(const MInst *inst) {
+    return is_plain(inst) && inst->op <= A64_STR_F && inst->size >= 4 && !(inst->flags & MI_REPEATABLE) &&
+           !(inst->extra & HAS_PARTNER);
+}
 
 static Reg base_of(const MFunction *machine, const MInst *inst) {
     return inst->flags & MI_HAS_BASE ? mir_operands(machine, inst)[inst->count - 1].reg : 0;
@@ -20,17 +23,19 @@ static bool have_one_base(const MFunction *machine, const MInst *a, const MInst 
 }
 
 static bool are_neighbours(const MFunction *machine, const MInst *a, const MInst *b) {
-    return a->op == b->op && a->size == b->size && (a->offset + a->size == b->offset || b->offset + b->size == a->offset) &&
-           have_one_base(machine, a, b);
+    return a->op == b->op && a->size == b->size &&
+           (a->offset + a->size == b->offset || b->offset + b->size == a->offset) && have_one_base(machine, a, b);
 }
 
 static bool may_pass(const MFunction *machine, const MInst *access, const MInst *other) {
     if (other->op >= A64_FIRST_BARRIER) return false;
     if (!a64_touches_memory(other) || other->flags & MI_REPEATABLE) return true;
-    bool other_only_reads = other->op >= A64_LDR && other->op <= A64_LDRS_X && !other->variant && !a64_is_store(other->op);
+    bool other_only_reads =
+        other->op >= A64_LDR && other->op <= A64_LDRS_X && !other->variant && !a64_is_store(other->op);
     if (other_only_reads && !a64_is_store(access->op)) return true;
     if (!is_plain(other)) return false;
-    if (!have_one_base(machine, access, other)) return access->anchor_kind == ANCHOR_SLOT && other->anchor_kind == ANCHOR_SLOT;
+    if (!have_one_base(machine, access, other))
+        return access->anchor_kind == ANCHOR_SLOT && other->anchor_kind == ANCHOR_SLOT;
     return access->offset + access->size <= other->offset || other->offset + other->size <= access->offset;
 }
 
@@ -55,17 +60,19 @@ static MInst *find_partner(const MFunction *machine, MInst *access, i64 room, i6
 
 static void gather_in_block(const MFunction *machine, MInst *first, MInst *end) {
     for (MInst *inst = first + 1; inst < end; inst++) {
-        MInst *partner = can_pair(inst) && !a64_is_store(inst->op) ? find_partner(machine, inst, inst - first, -1) : NULL;
+        MInst *partner =
+            can_pair(inst) && !a64_is_store(inst->op) ? find_partner(machine, inst, inst - first, -1) : NULL;
         if (!partner) continue;
         partner->extra |= HAS_PARTNER;
- inst->extra |= HAS_PARTNER;
+        inst->extra |= HAS_PARTNER;
         move(inst, partner + 1);
     }
     for (MInst *inst = first; inst < end; inst++) {
-        MInst *partner = can_pair(inst) && a64_is_store(inst->op) ? find_partner(machine, inst, end - inst - 1, 1) : NULL;
+        MInst *partner =
+            can_pair(inst) && a64_is_store(inst->op) ? find_partner(machine, inst, end - inst - 1, 1) : NULL;
         if (!partner) continue;
         partner->extra |= HAS_PARTNER;
- inst->extra |= HAS_PARTNER;
+        inst->extra |= HAS_PARTNER;
         move(inst--, partner - 1);
     }
 }
@@ -81,8 +88,8 @@ static MInst *first_user(const MFunction *machine, MInst *load, const MInst *end
 /* The allocator would load each parameter by itself, where it is used. */
 static void pair_parameters(const MFunction *machine, MInst *first, const MInst *end) {
     for (MInst *inst = first; inst + 1 < end && inst - first < PARAMETER_WINDOW; inst++) {
-        if (inst->anchor_kind != ANCHOR_INCOMING || inst->op != A64_LDR_F || !(inst->flags & inst[1].flags & MI_REPEATABLE) ||
-            !are_neighbours(machine, inst, inst + 1))
+        if (inst->anchor_kind != ANCHOR_INCOMING || inst->op != A64_LDR_F ||
+            !(inst->flags & inst[1].flags & MI_REPEATABLE) || !are_neighbours(machine, inst, inst + 1))
             continue;
         MInst *user = first_user(machine, inst, end), *other_user = first_user(machine, inst + 1, end);
         if (!user || !other_user) continue;
