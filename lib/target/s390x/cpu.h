@@ -31,6 +31,8 @@ enum {
 
 enum { WORD = 8, VECTOR_BYTES = 16, SAVE_AREA = 160 /* what a caller provides below its stack arguments */ };
 
+enum { BLOCK_BYTES = 256 }; /* the most that one instruction copies or clears */
+
 Cpu s390_find_cpu(Env *env, Place place, CpuName name);
 CpuName s390_host_cpu(Arena *arena);
 

@@ -238,6 +238,7 @@ static void emit_pseudo(Emitter *e, const MInst *inst) {
     case S390_MOVE_IF: emit_move_if(e, inst); break;
     case S390_READ_UNIT: copy(e, CLASS_GPR, first, inst->variant); break;
     case S390_TABLE_JUMP: emit_table_jump(e, first, second); break;
+    case S390_BLOCKS: s390_emit_blocks(e, inst); break;
     case S390_CALL: put_call(e, is_jump, inst->anchor); break;
     case S390_CALL_VALUE: emit_indirect_call(e, is_jump, (u8)emit_unit(e, inst, inst->count - 1)); break;
     case S390_RETURN: PUT(e, .op = S390_BR, .units = {R14}); break;

@@ -11,6 +11,9 @@ void s390_put_access(Emitter *e, S390Inst inst);
 /* peephole.c */
 void s390_after_allocation(Job *job);
 
+/* blocks.c */
+void s390_emit_blocks(Emitter *e, const MInst *inst);
+
 /* branch.c */
 u32 s390_branch_size(const Emitter *e, const Branch *branch, i64 distance);
 void s390_write_branch(Emitter *e, const Branch *branch, i64 distance, u8 *out);

@@ -64,12 +64,17 @@ u32 s390_encode(const S390Inst *inst, u8 *out) {
     return size;
 }
 
+static u32 label_relocation(u32 op) {
+    bool is_far = s390_rows[op].form == LAYOUT_R_FAR || s390_rows[op].form == LAYOUT_FAR_IF;
+    return is_far ? R_390_PC32DBL : R_390_PC16DBL;
+}
+
 void s390_put(Emitter *e, const S390Inst *inst) {
     size_t field = e->code.size + FAR_FIELD_OFFSET;
     u8 *room = buffer_room(&e->code, MAX_INST_SIZE);
     e->code.size += s390_encode(inst, room);
     /* Distances count from the start of the instruction, and relocations from their field. */
     if (inst->symbol) emit_relocation(e, field, inst->relocation, inst->symbol, inst->offset + FAR_FIELD_OFFSET);
-    if (inst->label) emit_label_use(e, field, R_390_PC32DBL, inst->label, FAR_FIELD_OFFSET);
+    if (inst->label) emit_label_use(e, field, label_relocation(inst->op), inst->label, FAR_FIELD_OFFSET);
     if (e->text) s390_list(e, inst);
 }

@@ -41,6 +41,7 @@
     X(MVC, "mvc", 0xD20000000000, SS, 0, NONE)              X(XC, "xc", 0xD70000000000, SS, 0, NONE) \
     X(LOCGR, "locgr", 0xB9E20000, RRE_IF, 0, NONE)          X(LOCGHI, "locghi", 0xEC0000000046, R_S16_IF, 0, NONE) \
     X(SELGR, "selgr", 0xB9E30000, RRR_IF, 0, NONE)          X(EAR, "ear", 0xB24F0000, R_ACCESS, 0, NONE) \
+    X(EXRL, "exrl", 0xC60000000000, R_FAR, 0, NONE) \
     /* Arithmetic. */ \
     X(ARK, "ark", 0xB9F80000, RRR, 0, AR)                   X(AR, "ar", 0x1A00, RR, 0, A) \
     X(A, "a", 0x5A000000, R_DXB, 4, AY)                     X(AY, "ay", 0xE3000000005A, R_DXB20, 4, NONE) \
@@ -256,6 +257,7 @@ enum {
     S390_MOVE_IF,    /* tied; `variant` is the condition and `size` the class */
     S390_READ_UNIT,  /* the one in `variant` */
     S390_TABLE_JUMP, /* four times the index, and a temporary */
+    S390_BLOCKS,     /* a temporary, the size, the target and any source, for the instruction in `extra` */
     S390_CALL,
     S390_CALL_VALUE,
     S390_RETURN,

@@ -102,11 +102,13 @@ static Action atomic_action(const Function *fn, const Inst *inst) {
 /* A short fill is better done by stores. */
 static bool suits_block_instruction(const Function *fn, const Inst *inst) {
     Ref size = ir_resolve(fn, inst->args[2]);
-    if (!ir_is_const(fn, size) || inst->flags & FLAG_VOLATILE) return false;
+    bool clears = inst->op == OP_MEMSET && ir_is_const_bits(fn, ir_resolve(fn, inst->args[1]), 0);
+    if (inst->flags & FLAG_VOLATILE) return false;
+    if (!ir_is_const(fn, size)) return (inst->op == OP_MEMCPY || clears) && !(ir_own_symbol(fn)->flags & FN_SMALL);
     u64 bytes = ir_const_bits(fn, size);
     if (bytes > (u64)MAX_INLINE_BLOCKS * BLOCK_BYTES || !bytes) return false;
     if (inst->op == OP_MEMCPY) return true;
-    return bytes > 2 * (u64)VECTOR_BYTES || (ir_is_const_bits(fn, ir_resolve(fn, inst->args[1]), 0) && bytes > WORD);
+    return bytes > 2 * (u64)VECTOR_BYTES || (clears && bytes > WORD);
 }
 
 static Action float_action(const Inst *inst, Type operand) {

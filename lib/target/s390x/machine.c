@@ -30,8 +30,9 @@ static bool apply(u32 type, u8 *at, u64 place, u64 value) {
         if (value & 1) return false;
         value = (u64)((i64)value / 2);
     }
-    store_integer(at, value, sizeof(u32), true);
-    return type == R_390_32 ? fits_unsigned(value, 32) : fits_signed((i64)value, 32);
+    u32 bits = type == R_390_PC16DBL ? 16 : 32;
+    store_integer(at, value, bits / 8, true);
+    return type == R_390_32 ? fits_unsigned(value, bits) : fits_signed((i64)value, bits);
 }
 
 /* `lgrl` of the slot, and one more instruction of two bytes. */

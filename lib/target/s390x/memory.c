@@ -148,7 +148,20 @@ static void select_fill(Selector *s, const Inst *inst, u32 size) {
     move_blocks(s, displaced(to, 1), to, size - 1);
 }
 
+static void select_any_length(Selector *s, const Inst *inst) {
+    bool copies = inst->op == OP_MEMCPY;
+    Reg size = select_use(s, inst->args[2]), to = select_use(s, inst->args[0]);
+    Reg from = copies ? select_use(s, inst->args[1]) : 0;
+    MInst blocks = {.op = S390_BLOCKS, .extra = copies ? S390_MVC : S390_XC};
+    EMIT(s, blocks, early(def(s390_gpr(s))), use(size), use(to));
+    if (copies) select_add_operand(s, use(from));
+}
+
 static void select_block_operation(Selector *s, const Inst *inst) {
+    if (!ir_is_const(s->fn, inst->args[2])) {
+        select_any_length(s, inst);
+        return;
+    }
     u32 size = (u32)ir_const_bits(s->fn, inst->args[2]);
     if (inst->op == OP_MEMSET) {
         select_fill(s, inst, size);

@@ -1,6 +1,7 @@
 lib_sources += files(
   'address.c',
   'bit_field.c',
+  'blocks.c',
   'branch.c',
   'call.c',
   'condition.c',

@@ -23,8 +23,6 @@ typedef struct S390State {
     bool loads_vector_constants, jumps_through_r1, takes_varargs;
 } S390State;
 
-enum { BLOCK_BYTES = 256 }; /* the most that one instruction copies or clears */
-
 static inline S390State *s390_state(const Selector *s) { return s->state; }
 static inline MInst s390(u32 op) { return (MInst){.op = (u16)op}; }
 static inline MInst s390_imm(u32 op, i64 immediate) { return (MInst){.op = (u16)op, .immediate = immediate}; }
