@@ -133,8 +133,8 @@ TEST(gdb_sees_the_locations_of_the_api) {
                 "-ex 'tbreak library.toy:70' -ex run -ex 'bt 3' -ex 'tbreak second' -ex continue -ex 'bt 2'"
                 " -ex 'info line library.toy:70' --args '%s/tests/test-debugging' code_with_locations_runs >log 2>&1",
                 BUILD_DIR);
-    EXPECT_CONTAINS(run_ok("cat log" FRAMES),
-                    "helper library.toy:70\nfirst script.toy:3\ntest_code_with_locations_runs");
+    EXPECT_CONTAINS(run_ok("cat log" FRAMES), "helper library.toy:70\nfirst script.toy:3\n");
+    EXPECT_CONTAINS(run_ok("grep ^#2 log"), "code_with_locations_runs");
     EXPECT_CONTAINS(run_ok("cat log"), " in second ()");
     EXPECT_CONTAINS(run_ok("tail -1 log"), "No source file named library.toy"); /* it was freed */
 }

@@ -27,6 +27,15 @@ TEST_EACH(cxx_unwinds_as_with_gcc, HOST_COUNT) {
     ck_assert_str_eq(output_of(host, "ours.o"), expected);
 }
 
+TEST_EACH(a_random_program_unwinds_as_with_gcc, HOST_COUNT) {
+    const Host *host = &hosts[row];
+    run_ok("python3 '%s/random_exceptions.py' %d >random.cpp", FRONT_ENDS, row);
+    const char *expected = output_of(hosts, "-w random.cpp");
+    run_ok("%s -w -fPIC -O2 -Xclang -disable-llvm-passes -S -emit-llvm random.cpp && " CHECKED " random.ll",
+           host->clang);
+    ck_assert_str_eq(output_of(host, "random.o"), expected);
+}
+
 TEST(the_api_builds_all_that_the_reader_does) {
     cg_module *original = parsed(read_file(temp_path(raw_ir(hosts, "exceptions.cpp", ""))).data);
     cg_module *copy = copy_module(original);
@@ -112,6 +121,18 @@ TEST(a_backtrace_crosses_jit_frames_until_they_are_freed) {
 #define HANDLING(body) "declare i32 @g()\ndefine i32 @f() personality ptr @g {\n" body "\n}"
 #define INVOKE "  %r = invoke i32 @g() to label %ok unwind label %pad\nok:\n"
 #define PAD "pad:\n  %e = landingpad { ptr, i32 } cleanup\n"
+
+/* A step that only a phi uses is otherwise put last in its block. */
+TEST(what_a_pad_needs_is_made_before_the_call) {
+    cg_module *module = parsed(HANDLING("start:\n  %x = call i32 @g()\n  %c = icmp eq i32 %x, 0\n"
+                                        "  br i1 %c, label %join, label %try\ntry:\n  %step = add i32 %x, 5\n" INVOKE
+                                        "  br label %join\n" PAD "  call i32 @g()\n  br label %join\njoin:\n"
+                                        "  %p = phi i32 [0, %start], [%step, %ok], [%step, %pad]\n  ret i32 %p"));
+    cg_module_set_check_registers(module, true);
+    cg_module_emit_assembly(module, NULL);
+    EXPECT_NO_ERROR(module);
+    cg_module_free(module);
+}
 
 static const struct {
     const char *text, *cause;

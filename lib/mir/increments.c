@@ -27,6 +27,7 @@ void delay_increments(Function *fn, const u32 *uses, Arena *scratch) {
         ir_each_phi (phi, fn, block)
             ir_each_operand (input, fn, ir_inst(fn, phi)) bitset_add(feeds_phi, ir_resolve(fn, *input));
     ir_each_block (block, fn) {
+        if (ir_op(fn, ir_terminator(fn, block)) == OP_INVOKE) continue; /* unwinding skips what follows the call */
         ir_each_inst_reverse (ref, fn, block) {
             const Inst *inst = ir_inst(fn, ref);
             if (inst->op == OP_PHI) break;

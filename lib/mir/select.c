@@ -204,6 +204,7 @@ static void choose_hoisting(Selector *s, u64 *loops_with_calls) {
         const Loop *loop = &loops->all.items[id];
         if (bitset_has(loops_with_calls, id)) continue;
         Block before = job_dominators(s->job)->nodes[loop->header].idom;
+        if (ir_op(s->fn, ir_terminator(s->fn, before)) == OP_INVOKE) before = 0; /* unwinding skips the block's end */
         s->hoist_to[id] = s->hoist_to[loop->parent] ? s->hoist_to[loop->parent] : before;
     }
 }

@@ -32,6 +32,15 @@ static void release_dead(Walk *w) {
         }
 }
 
+static void check_unwind_edge(const Allocation *a, const Node *from, const Node *pad) {
+    for (const MInst *inst = mir_invoked_call(a->machine, from->block); inst->op != MOP_INVOKE; inst++)
+        mir_each_operand (operand, a->machine, inst) {
+            const Value *value = &a->values[operand->reg];
+            ENSURE(a->job->env, !mir_is_def(operand) || value->flags & VALUE_REPEATABLE || !lives_into(a, value, pad),
+                   "a landing pad uses only what was made before the call");
+        }
+}
+
 static void enter_block(Walk *w) {
     const Allocation *a = w->a;
     const Node *node = w->node;
@@ -42,6 +51,7 @@ static void enter_block(Walk *w) {
         release_dead(w);
         return;
     }
+    if (is_pad) check_unwind_edge(a, pred, node);
     release_all(w);
     const Resident *residents = a->residents.items;
     u32 leaving = is_pad ? pred->unwinding : pred->leaving;
