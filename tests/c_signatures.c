@@ -19,6 +19,7 @@ typedef struct Platform {
 static const Platform platforms[] = {
     {"x86_64-linux-gnu", "", "", 80, true},
     {"aarch64-linux-gnu", "qemu-aarch64", "", 128, true},
+    {"riscv64-linux-gnu", "qemu-riscv64", "", 128, false},
     {"s390x-linux-gnu", "qemu-s390x", "-march=z13", 128, false},
 };
 
