@@ -106,11 +106,16 @@ static bool has_vectors(const MFunction *machine) {
 
 void rv_select_entry(Selector *s) {
     MFunction *machine = s->machine;
+    if (cpu_has(s->cpu, HAS_V) && has_vectors(machine)) {
+        machine->reserved.words[0] |= 1U << VECTOR_SCRATCH;
+        /* The unwinder of libgcc 12 cannot read the vector length. */
+        machine->needs_frame_pointer |= machine->has_calls && !(ir_own_symbol(s->fn)->flags & FN_NO_UNWIND);
+    }
     machine->needs_frame_pointer |= machine->moves_stack;
     machine->reserved.words[0] |=
         1U << ZERO | 1U << SP | 1U << GP | 1U << TP | 1U << SCRATCH | machine->needs_frame_pointer << FP;
 
-    if (cpu_has(s->cpu, HAS_V) && has_vectors(machine)) machine->reserved.words[0] |= 1U << VECTOR_SCRATCH;
+    
 
     /* Floats that arrive in integer registers, then the unnamed arguments. */
     const Signature *signature = ir_signature(s->fn->module, s->fn->signature);
@@ -150,7 +155,8 @@ void rv_select_call(Selector *s, Ref ref) {
         if (is_float_in_gpr(&call.signature->params[i], call.arguments.locations[i]))
             call.regs[i] = rv_float_bits(s, call.regs[i], call.signature->params[i].type);
     SymbolId callee = ir_callee(s->fn, ref);
-    bool keeps_vectors = cpu_has(s->cpu, HAS_V) && rv_call_keeps_vectors(s->fn, ref);
+    /* Unwinders restore no vector register. */
+    bool keeps_vectors = cpu_has(s->cpu, HAS_V) && rv_call_keeps_vectors(s->fn, ref) && ir_op(s->fn, select_inst(s, ref)->next) != OP_INVOKE;
     MInst inst = {.op = callee ? RV_CALL : RV_CALL_VALUE,
                   .clobbers = keeps_vectors ? CLOBBERS_VECTOR_CALL : CLOBBERS_CALL};
     if (callee) {

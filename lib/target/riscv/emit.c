@@ -115,8 +115,8 @@ static u32 emit_selects(Emitter *e, const MInst *first) {
         rv_put(e, inst->extra, rv_unit(e, inst, 0), rv_unit(e, inst, 4), rv_unit(e, inst, 5), inst->immediate);
         inst++;
     } while (inst - first < MAX_JOINED_SELECTS && tests_the_same(e, first, inst));
-    rv_end_skip(e, skip);
-    return (u32)(inst - first);
+    if (inst->op == RVV_CONFIGURE && inst->variant & V_IF_CHANGED) rvv_emit(e, inst++);
+ rv_end_skip(e, skip); return (u32)(inst - first);
 }
 
 /* A float too large for an integer is whole already. */

@@ -69,12 +69,9 @@ static Reg fused(Selector *s, Type type, const Ref *factors, bool negates_produc
 
 static Reg add_or_subtract(Selector *s, const Inst *inst) {
     bool subtracts = inst->op == OP_FSUB;
-    for (u32 i = 0; i < 2; i++) {
-        const Inst *product = select_inst(s, inst->args[i]);
-        if (select_is_private(s, inst->args[i], OP_FMUL) && inst->flags & product->flags & FLAG_CONTRACT)
-            return fused(s, inst->type, product->args, subtracts && i, inst->args[!i], subtracts && !i);
-    }
-    return binary(s, inst, subtracts ? RV_FSUB_S : RV_FADD_S);
+    int side = select_fusable_product(s, inst);
+    if (side < 0) return binary(s, inst, subtracts ? RV_FSUB_S : RV_FADD_S);
+    return fused(s, inst->type, select_inst(s, inst->args[side])->args, subtracts && side, inst->args[!side], subtracts && !side);
 }
 
 static Reg on_itself(Selector *s, const Inst *inst, u32 op) {

@@ -15,6 +15,7 @@ lib_sources += files(
   'lengths.c',
   'machine.c',
   'memory.c',
+  'prepare.c',
   'select.c',
   'target.c',
   'vector.c',

@@ -72,8 +72,10 @@ static inline Lanes with_size(Lanes lanes, u32 size_log2) {
     return with_class(lanes, rvv_tuple_class(shape_registers(lanes.shape), 1));
 }
 
-/* lengths.c */
+/* prepare.c */
 void rvv_before_selection(Job *job);
+
+/* lengths.c */
 void rvv_find_lengths(Selector *s);
 /* `length` is an integer, or 0 for all. */
 Lanes rvv_lanes(Selector *s, Type type, Ref length);

@@ -24,6 +24,7 @@ typedef struct Run {
     u32 before;  /* the index of an instruction */
     Unit length; /* where a length in a register is there */
     bool follows_call;
+ bool follows_select; /* see V_IF_CHANGED */
 } Run;
 
 typedef struct BlockRuns {
@@ -118,7 +119,7 @@ static void find_runs(Planner *p, Block block) {
         Config *open = is_open ? &vec_last(&p->runs).needs : NULL;
         if (open && (needs.kind != LENGTH_REGISTER || open->kind == LENGTH_REGISTER) && join(open, needs)) continue;
         vec_push(&p->job->scratch, &p->runs,
-                 (Run){needs, index, length_operand(p->machine, inst).unit, info->ends_unknown});
+                 (Run){needs, index, length_operand(p->machine, inst).unit, .follows_call = info->ends_unknown});
         is_open = true;
         info->ends_unknown = false;
     }
@@ -135,6 +136,32 @@ static Unit length_on_entry(const Planner *p, Block header) {
         mir_each_operand (operand, p->machine, inst)
             if (mir_is_def(operand) && operand->unit == run->length) return NO_UNIT;
     return run->length;
+}
+
+/* The one instruction of the loop that writes the unit, or null. */
+static const MInst *only_writer(const Planner *p, const Loop *loop, Unit unit) {
+    const MInst *writer = NULL;
+    Blocks blocks = loop_blocks(p->loops, loop);
+    MBlock last = p->machine->blocks[blocks.items[blocks.count - 1]];
+    for (u32 index = p->machine->blocks[loop->header].first; index < last.first + last.count; index++)
+        mir_each_operand (operand, p->machine, &p->machine->insts.items[index]) {
+            if (!mir_is_def(operand) || operand->unit != unit) continue;
+            if (writer) return NULL;
+            writer = &p->machine->insts.items[index];
+        }
+    return writer;
+}
+
+/* A length that a select at the top of the loop changes in place is set before the loop, and when it changes. */
+static bool set_when_changed(Planner *p, const Loop *loop, Run *before_loop) {
+    if (!loop->is_innermost || !p->blocks[loop->header].count) return false;
+    Run *first = &p->runs.items[p->blocks[loop->header].first];
+    const MInst *select = first->needs.kind == LENGTH_REGISTER ? only_writer(p, loop, first->length) : NULL;
+    if (!select || select->op != RV_SELECT || select >= p->machine->insts.items + first->before) return false;
+    *first = (Run){before_loop->needs, (u32)(select + 1 - p->machine->insts.items), first->length, .follows_select = true};
+    before_loop->length = first->length;
+    before_loop->needs.length = mir_operands(p->machine, select)[1].reg;
+    return true;
 }
 
 typedef struct LoopNeeds {
@@ -159,7 +186,8 @@ static void hoist_from_loops(Planner *p) {
         Run run = {of_loop[id].all, .length = length_on_entry(p, loop->header)};
         add_needs(&of_loop[loop->parent], run.needs);
         of_loop[loop->parent].disagree |= of_loop[id].disagree;
-        if (of_loop[id].disagree || (run.needs.kind == LENGTH_REGISTER && run.length == NO_UNIT)) continue;
+        if (of_loop[id].disagree) continue;
+        if (run.needs.kind == LENGTH_REGISTER && run.length == NO_UNIT && !set_when_changed(p, loop, &run)) continue;
         vec_each (edge, &ir_block(p->job->fn, loop->header)->preds) {
             run.before = p->machine->blocks[edge->block].first + p->machine->blocks[edge->block].count - 1;
             if (!loop_contains(loops, loop, edge->block)) p->hoisted[edge->block] = run;
@@ -212,6 +240,7 @@ static MInst configuring(MFunction *machine, Config known, const Run *run) {
     Shape shape = {wanted.size_log2 == ANY ? 0 : wanted.size_log2, wanted.lanes_log2};
     if (wanted.lanes_log2 == ANY) shape.lanes_log2 = (u8)(3 - shape.size_log2);
     MInst inst = {.op = RVV_CONFIGURE, .size = shape_packed(shape), .variant = wanted.keeps};
+ if (run->follows_select) inst.variant |= V_IF_CHANGED;
     inst.loc = machine->insts.items[run->before].loc;
     if (wanted.kind >= LENGTH_CONSTANT && known.lanes_log2 == wanted.lanes_log2 && has_same_length(known, wanted)) {
         inst.variant |= V_IMMEDIATE;
