@@ -1,6 +1,7 @@
 /* What is particular to AArch64: the shapes of its loops, its conventions against GCC's, and its long reaches. */
 #include "base/buffer.h"
 #include "support/families.h"
+#include "support/listing.h"
 
 #define CODEGEN "'" BUILD_DIR "/tools/codegen' --check-registers"
 #define QEMU "qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max"
@@ -21,36 +22,18 @@ static void run_at_every_length(const char *options, const char *other_objects) 
         run_ok("timeout 60 " QEMU ",sve-default-vector-length=%u ./program", bytes);
 }
 
-/* The mnemonics of a function's loop, which must be one block. */
-static const char *loop_of(const char *listing, const char *function) {
-    const char *start = strstr(listing, test_format("\n%s:\n", function)), *line = start, *top = NULL;
-    EXPECT(start, "there is no %s", function);
-    while (!top) {
-        line = strchr(line + 1, '\n');
-        EXPECT(line, "%s has no loop", function);
-        const char *end = strchr(line + 1, '\n'), *label = end ? memmem(line, (size_t)(end - line), ".LB", 3) : NULL;
-        if (!label || line[1] != '\t') continue;
-        const char *definition = test_format("\n%.*s:", (int)(end - label), label);
-        top = memmem(start, (size_t)(line - start), definition, strlen(definition));
-    }
-    Buffer mnemonics = buffer_make(test_arena());
-    for (const char *at = top; at <= line; at = strchr(at + 1, '\n'))
-        if (at[1] == '\t' && at[2] != '.') buffer_printf(&mnemonics, "%.*s ", (int)strcspn(at + 2, "\t\n"), at + 2);
-    return buffer_as_str(&mnemonics).data;
-}
-
 static const char *listing(void) { return run_ok(CODEGEN " -O2 --skip=unroll -S in.ll -o ours.s && cat ours.s"); }
 
 TEST(a_pointer_wanted_after_the_loop_shares_its_one_variable) {
     write_ir("shared_index.c", "");
-    ck_assert_str_eq(loop_of(listing(), "bar"), "ld1b ld1b add st1b addvl cmp b.lo ");
+    ck_assert_str_eq(mnemonics_in_loop(listing(), "bar"), "ld1b ld1b add st1b addvl cmp b.lo ");
     run_at_every_length("-O2", "");
 }
 
 TEST(pointers_step_in_their_accesses_and_tuples_need_no_copies) {
     write_ir("loops.c", "");
-    ck_assert_str_eq(loop_of(listing(), "copy_string"), "ldrb strb cbnz ");
-    const char *brighten = loop_of(listing(), "brighten");
+    ck_assert_str_eq(mnemonics_in_loop(listing(), "copy_string"), "ldrb strb cbnz ");
+    const char *brighten = mnemonics_in_loop(listing(), "brighten");
     EXPECT_CONTAINS(brighten, "ld3b add st3b ");
     EXPECT(!strstr(brighten, "orr") && !strstr(brighten, "mov"), "the loop has a copy: %s", brighten);
     run_at_every_length("-O2", "");
@@ -69,7 +52,7 @@ TEST(neon_fields_step_and_need_no_copies) {
             "%y)\n"
             "store <8 x i32> %new, ptr %p, align 4\n%next = getelementptr i8, ptr %p, i64 32\n"
             "%again = icmp ne ptr %next, %end\nbr i1 %again, label %loop, label %done\ndone: ret void\n}\n"));
-    ck_assert_str_eq(loop_of(listing(), "f"), "ld2 add st2 cmp b.ne ");
+    ck_assert_str_eq(mnemonics_in_loop(listing(), "f"), "ld2 add st2 cmp b.ne ");
 }
 
 TEST_EACH(conventions_agree_with_gcc, 2) {

@@ -11,19 +11,19 @@ enum { RUNS = 4, PROGRAMS = 6 };
 
 #define QEMU_RISCV "qemu-riscv64 -L /usr/riscv64-linux-gnu -cpu rv64"
 #define QEMU_AARCH64 "qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max"
+#define QEMU_RVV QEMU_RISCV ",v=true,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true"
+#define WITH_RVV "--cpu=rv64gcv --features=+avoid-rtz-conversions"
 #define QEMU_S390X "qemu-s390x -L /usr/s390x-linux-gnu -cpu max"
 
 static const Guest guests[] = {
-    {"aarch64-linux-gnu", "--cpu=generic", QEMU_AARCH64},
-    {"riscv64-linux-gnu", "--cpu=generic-rv64", QEMU_RISCV},
-    {"riscv64-linux-gnu", "--cpu=rv64gcv --features=+avoid-rtz-conversions",
-     QEMU_RISCV ",v=true,vext_spec=v1.0,vlen=256,rvv_ta_all_1s=true,rvv_ma_all_1s=true"},
-    {"s390x-linux-gnu", "--cpu=z13", QEMU_S390X},
+    {"aarch64-linux-gnu", "--cpu=generic", QEMU_AARCH64},  {"riscv64-linux-gnu", "--cpu=generic-rv64", QEMU_RISCV},
+    {"riscv64-linux-gnu", WITH_RVV, QEMU_RVV ",vlen=256"}, {"s390x-linux-gnu", "--cpu=z13", QEMU_S390X},
     {"s390x-linux-gnu", "--cpu=z15", QEMU_S390X},
 };
 
 static const Guest scalable_guests[] = {
     {"aarch64-linux-gnu", "--cpu=neoverse-v1", QEMU_AARCH64 ",sve-default-vector-length=32"},
+    {"riscv64-linux-gnu", WITH_RVV, QEMU_RVV ",vlen=128"},
 };
 
 static u32 effort(void) {

@@ -6,7 +6,9 @@
 
 #define CODEGEN "'" BUILD_DIR "/tools/codegen' --check-registers --cpu=rv64gcv"
 #define CLANG "clang-22 --target=riscv64-linux-gnu -march=rv64gcv -mno-relax -w -fPIC"
-#define QEMU "timeout 60 qemu-riscv64 -L /usr/riscv64-linux-gnu -cpu rv64,v=true,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true"
+#define QEMU                                                                                                           \
+    "timeout 60 qemu-riscv64 -L /usr/riscv64-linux-gnu -cpu "                                                          \
+    "rv64,v=true,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true"
 #define PROGRAMS SOURCE_DIR "/tests/riscv/"
 
 static const char *const levels[] = {"-O0", "-O2", "-O2 --stress-registers"};
@@ -40,9 +42,12 @@ static const struct {
     {"i64", "double", "%f = call double @llvm.floor.f64(double %a)\n%r = fptosi double %f to i64", "fcvt.l.d ret "},
     {"<2 x i8>", "<2 x i8>", "%k = icmp eq <2 x i8> %a, %b\n%r = select <2 x i1> %k, <2 x i8> %c, <2 x i8> %b",
      "vsetivli vmseq.vv vmerge.vvm ret "},
-    {"<4 x i32>", "<4 x i32>", "%k = icmp ult <4 x i32> %b, %c\n%s = mul <4 x i32> %b, %c\n%r = select <4 x i1> %k, <4 x i32> %s, <4 x i32> %a",
+    {"<4 x i32>", "<4 x i32>",
+     "%k = icmp ult <4 x i32> %b, %c\n%s = mul <4 x i32> %b, %c\n%r = select <4 x i1> %k, <4 x i32> %s, <4 x i32> %a",
      "vsetivli vmsltu.vv vmul.vv ret "},
-    {"i64", "<vscale x 8 x i1>", "%z = zext <vscale x 8 x i1> %a to <vscale x 8 x i64>\n%r = call i64 @llvm.vector.reduce.add(<vscale x 8 x i64> %z)",
+    {"i64", "<vscale x 8 x i1>",
+     "%z = zext <vscale x 8 x i1> %a to <vscale x 8 x i64>\n%r = call i64 @llvm.vector.reduce.add(<vscale x 8 x i64> "
+     "%z)",
      "vsetvli vcpop.m ret "},
     /* A tuple in a slot stays in its registers. */
     {PAIR, INTS,
@@ -62,7 +67,8 @@ TEST(loops_have_no_copies_and_no_needless_vsetvli) {
     write_ir("loops.c", "");
     const char *text = listing();
     ck_assert_str_eq(mnemonics_in_loop(text, "add_whole_vectors"), "vle8.v vadd.vi vse8.v add add bltu ");
-    ck_assert_str_eq(mnemonics_in_loop(text, "brighten"), "bgeu mv vsetvli vlseg3e8.v vsaddu.vi vsseg3e8.v mul add sub bne ");
+    ck_assert_str_eq(mnemonics_in_loop(text, "brighten"),
+                     "bgeu mv vsetvli vlseg3e8.v vsaddu.vi vsseg3e8.v sub mul add bne ");
     ck_assert_str_eq(mnemonics_in_loop(text, "square_often"), "vmul.vv addiw bne ");
     EXPECT_CONTAINS(mnemonics_in_loop(text, "dot"), "bgeu mv vsetvli ");
     EXPECT_CONTAINS(mnemonics_in_loop(text, "dot"), "vle16.v vwmacc.vv add bltu ");
@@ -86,7 +92,7 @@ TEST(a_scalable_frame_is_described_in_vector_lengths) {
     write_text("declare void @g(ptr)\ndefine void @f(" INTS " %v) nounwind {\n%slot = alloca " PAIR
                "\ncall void @g(ptr %slot)\nret void\n}");
     const char *frames = run_ok(CODEGEN " -O2 -c in.ll -o ours.o && llvm-dwarfdump-22 --eh-frame ours.o");
-    EXPECT_CONTAINS(frames, "DW_CFA_def_cfa_expression: DW_OP_breg2 X2+16, DW_OP_consts +17, DW_OP_bregx VLENB+0");
+    EXPECT_CONTAINS(frames, "DW_OP_bregx X2+0, DW_OP_consts +16, DW_OP_plus, DW_OP_consts +17, DW_OP_bregx VLENB+0");
     EXPECT_CONTAINS(frames, "DW_CFA_expression: V24");
 }
 
@@ -108,14 +114,16 @@ TEST_EACH(impossible_calls_are_refused, COUNT_OF(refusals)) {
 TEST_EACH(a_function_may_be_longer_than_a_mebibyte, 2) {
     enum { STORES = 70000 };
     Buffer text = buffer_make(test_arena());
-    buffer_text(&text, "@g = internal global i32 0\ndefine internal i32 @two() noinline { ret i32 2 }\n"
-                       "define i32 @main(i32 %n) {\nentry: %go = icmp eq i32 %n, 1\nbr i1 %go, label %long, label %end\n"
-                       "long: %i = phi i32 [0, %entry], [%j, %long]\n");
+    buffer_text(&text,
+                "@g = internal global i32 0\ndefine internal i32 @two() noinline { ret i32 2 }\n"
+                "define i32 @main(i32 %n) {\nentry: %go = icmp eq i32 %n, 1\nbr i1 %go, label %long, label %end\n"
+                "long: %i = phi i32 [0, %entry], [%j, %long]\n");
     for (u32 i = 0; i < STORES; i++) buffer_text(&text, "store atomic i32 %i, ptr @g seq_cst, align 4\n");
     buffer_text(&text, "%j = add i32 %i, 1\n%again = icmp ult i32 %j, 3\nbr i1 %again, label %long, label %end\n"
                        "end: %last = load i32, ptr @g\n%t = call i32 @two()\n%r = sub i32 %last, %t\nret i32 %r\n}");
     write_text(buffer_as_str(&text).data);
     run_ok(row ? CODEGEN " -O0 -S in.ll -o ours.s && " CLANG " -c ours.s" : CODEGEN " -O0 -c in.ll -o ours.o");
-    run_ok("llvm-objcopy-22 --dump-section .text=code ours.o && riscv64-linux-gnu-gcc ours.o -o program && " QEMU " ./program");
+    run_ok("llvm-objcopy-22 --dump-section .text=code ours.o && riscv64-linux-gnu-gcc ours.o -o program && " QEMU
+           " ./program");
     ck_assert_uint_gt(read_file(temp_path("code")).length, 1 << 20);
 }

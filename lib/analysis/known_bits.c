@@ -140,6 +140,7 @@ static KnownBits of_inst(Query *query, Ref ref, u32 bits, u32 depth) {
     case OP_ZEXT:
     case OP_SEXT: return of_extension(inst, bits_of(query, inst->args[0], depth), ir_bits(fn, ir_arg(fn, ref, 0)));
     case OP_GPU_ID: return at_most(gpu_id_limit(inst->variant));
+    case OP_VSCALE: return at_most(MAX_VSCALE);
     case OP_CTPOP:
     case OP_CTLZ:
     case OP_CTTZ: return at_most(bits - (inst->flags & FLAG_NONZERO ? 1 : 0));

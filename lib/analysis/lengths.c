@@ -79,10 +79,12 @@ static void visit(Analysis *a, Ref ref, Demand own) {
 }
 
 Ref *demanded_lengths(const Function *fn, const Dominators *tree, Arena *arena) {
-    Analysis a = {fn, tree, arena, arena_zeroed(arena, Demand, fn->insts.count), arena_array(arena, u32, fn->insts.count), {0}};
+    Analysis a = {
+        fn, tree, arena, arena_zeroed(arena, Demand, fn->insts.count), arena_array(arena, u32, fn->insts.count), {0}};
     u32 position = 0;
     ir_each_block (block, fn)
-        ir_each_inst (ref, fn, block) a.positions[ref] = position += ir_op(fn, ref) != OP_PHI || ref == ir_block(fn, block)->first;
+        ir_each_inst (ref, fn, block)
+            a.positions[ref] = position += ir_op(fn, ref) != OP_PHI || ref == ir_block(fn, block)->first;
     ir_each_block (block, fn)
         ir_each_inst (ref, fn, block)
             if (!is_lanewise(fn, ref)) visit(&a, ref, everything);

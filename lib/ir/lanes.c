@@ -67,6 +67,19 @@ Ref ir_lane_count(Builder *b, Type vector) {
     return ir_size(b, info->scalable ? (Size){0, (i64)info->count} : (Size){(i64)info->count, 0});
 }
 
+i64 ir_per_vscale(const Function *fn, Ref ref) {
+    enum { MOST_SHIFT = 16 };
+    const Inst *inst = ir_inst(fn, ref);
+    if (inst->op == OP_VSCALE) return 1;
+    if ((inst->op != OP_MUL && inst->op != OP_SHL) || inst->type < TYPE_I32 ||
+        ir_op(fn, ir_arg(fn, ref, 0)) != OP_VSCALE)
+        return 0;
+    if (!ir_is_const(fn, ir_arg(fn, ref, 1))) return 0;
+    u64 n = ir_const_bits(fn, ir_arg(fn, ref, 1));
+    if (inst->op == OP_SHL) return n <= MOST_SHIFT ? (i64)1 << n : 0;
+    return n <= 1U << MOST_SHIFT ? (i64)n : 0;
+}
+
 Ref ir_splat(Builder *b, Type vector, Ref element) {
     if (ir_is_const(b->fn, element)) return ir_const(b->fn, vector, ir_const_bits(b->fn, element));
     return ir_emit(b, (Inst){.op = OP_SPLAT, .type = vector, .args = {element}});

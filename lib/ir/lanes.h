@@ -29,6 +29,8 @@ Ref ir_tuple(Builder *b, Refs fields);
 
 /* As an i64. */
 Ref ir_lane_count(Builder *b, Type vector);
+/* The n of an integer that is plainly vscale * n, or 0. */
+i64 ir_per_vscale(const Function *fn, Ref ref);
 Ref ir_splat(Builder *b, Type vector, Ref element);
 /* The first `length` lanes of a vector of `shape`, and of those only the ones in `mask`, unless that is 0. The
  * others may be poison there. */

@@ -89,12 +89,20 @@ static bool fold_rearrangement(Match *m) {
     return true;
 }
 
+static bool fold_lane_mask(Match *m) {
+    const TypeInfo *mask = ir_info(m->fn, m->inst->type);
+    bool is_full =
+        ir_is_const_bits(m->fn, m->inst->args[0], 0) && ir_per_vscale(m->fn, m->inst->args[1]) >= (i64)mask->count;
+    return is_full && match_give(m, ir_const(m->fn, m->inst->type, 1));
+}
+
 static bool rewrite(Match *m) {
     const Inst *inst = m->inst;
     switch (inst->op) {
     case OP_EXTRACT: return fold_extract(m);
     case OP_INSERT: return fold_insert(m);
     case OP_EXTRACT_LANE: return fold_extract_lane(m);
+    case OP_LANE_MASK: return fold_lane_mask(m);
     case OP_SUBVECTOR:
     case OP_REVERSE:
     case OP_INTERLEAVE:

@@ -16,7 +16,9 @@ VECTOR_CC vint32m1x3_t keeps_registers(vint32m1x3_t tuple, void (*ordinary)(void
 
 #ifndef CALLER_ONLY
 double floats_overflow(SEVEN(double), double h, float in_integer_register, _Float16 half, double next) {
-    return h + in_integer_register * 10 + (float)half * 100 + next * 1000;
+    unsigned short bits; /* libgcc 12 has no conversions of halves */
+    __builtin_memcpy(&bits, &half, sizeof bits);
+    return h + in_integer_register * 10 + (bits == 0x4200) * 300 + next * 1000;
 }
 
 long split_wide(SEVEN(long), __int128 wide, unsigned last) {
@@ -34,8 +36,12 @@ long double aligned_pair(int count, ...) {
 
 VECTOR_CC int holes(vint32m1_t a, vint32m2x2_t b, vbool32_t first, vint32m1_t c, vbool32_t second, vint32m8_t d,
                     vint32m4_t by_reference) {
-    int digits[] = {__riscv_vmv_x(a),           __riscv_vmv_x(__riscv_vget_i32m2(b, 1)), __riscv_vcpop(first, LANES),
-                    __riscv_vmv_x(c),           __riscv_vcpop(second, LANES),            __riscv_vmv_x(d),
+    int digits[] = {__riscv_vmv_x(a),
+                    __riscv_vmv_x(__riscv_vget_i32m2(b, 1)),
+                    __riscv_vcpop(first, LANES),
+                    __riscv_vmv_x(c),
+                    __riscv_vcpop(second, LANES),
+                    __riscv_vmv_x(d),
                     __riscv_vmv_x(by_reference)};
     int all = 0;
     for (int i = 0; i < 7; i++) all = 10 * all + digits[i];

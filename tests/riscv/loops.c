@@ -28,7 +28,8 @@ NOINLINE int dot(const int16_t *x, const int16_t *y, size_t n) {
     vint32m4_t sums = __riscv_vmv_v_x_i32m4(0, all);
     for (size_t done = 0, length; done < n; done += length) {
         length = __riscv_vsetvl_e16m2(n - done);
-        sums = __riscv_vwmacc_tu(sums, __riscv_vle16_v_i16m2(x + done, length), __riscv_vle16_v_i16m2(y + done, length), length);
+        sums = __riscv_vwmacc_tu(sums, __riscv_vle16_v_i16m2(x + done, length), __riscv_vle16_v_i16m2(y + done, length),
+                                 length);
     }
     return __riscv_vmv_x(__riscv_vredsum(sums, __riscv_vmv_s_x_i32m1(0, 1), all));
 }

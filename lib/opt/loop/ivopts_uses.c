@@ -169,11 +169,17 @@ static void propose_indices(Problem *p, Sum step, bool from_zero) {
     propose(p, (Affine){sum_scale(sum_multiply(&p->all->atoms, steps, step), -1), step, 0}, TYPE_I64, COUNT_TO_ZERO);
 }
 
+static bool is_masked(const Function *fn, Ref access) {
+    Op op = ir_op(fn, access);
+    return op != OP_LOAD && op != OP_STORE &&
+           !ir_is_const_bits(fn, ir_arg(fn, access, op == OP_MASKED_STORE ? 2 : 1), 1);
+}
+
 static void propose_for_addresses(Problem *p, const Group *group) {
     const Use *first = &group->uses.items[0], *last = &vec_last(&group->uses);
     Candidate *pointer = propose(p, group->form, group->type, FROM_USE);
-    bool is_masked = ir_op(p->fn, first->user) != OP_LOAD && ir_op(p->fn, first->user) != OP_STORE;
-    if (pointer && first->weight == ALWAYS && !is_masked) pointer->is_dereferenced = true;
+
+    if (pointer && first->weight == ALWAYS && !is_masked(p->fn, first->user)) pointer->is_dereferenced = true;
     if (p->costs->post_increments && last != first) {
         Affine form = group->form;
         form.base = sum_add(form.base, sum_of_size(&p->all->atoms, last->offset));

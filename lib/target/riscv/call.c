@@ -115,8 +115,6 @@ void rv_select_entry(Selector *s) {
     machine->reserved.words[0] |=
         1U << ZERO | 1U << SP | 1U << GP | 1U << TP | 1U << SCRATCH | machine->needs_frame_pointer << FP;
 
-    
-
     /* Floats that arrive in integer registers, then the unnamed arguments. */
     const Signature *signature = ir_signature(s->fn->module, s->fn->signature);
     MOperand own[ARGUMENT_REGISTERS];
@@ -156,7 +154,8 @@ void rv_select_call(Selector *s, Ref ref) {
             call.regs[i] = rv_float_bits(s, call.regs[i], call.signature->params[i].type);
     SymbolId callee = ir_callee(s->fn, ref);
     /* Unwinders restore no vector register. */
-    bool keeps_vectors = cpu_has(s->cpu, HAS_V) && rv_call_keeps_vectors(s->fn, ref) && ir_op(s->fn, select_inst(s, ref)->next) != OP_INVOKE;
+    bool keeps_vectors = cpu_has(s->cpu, HAS_V) && rv_call_keeps_vectors(s->fn, ref) &&
+                         ir_op(s->fn, select_inst(s, ref)->next) != OP_INVOKE;
     MInst inst = {.op = callee ? RV_CALL : RV_CALL_VALUE,
                   .clobbers = keeps_vectors ? CLOBBERS_VECTOR_CALL : CLOBBERS_CALL};
     if (callee) {

@@ -116,7 +116,8 @@ static u32 emit_selects(Emitter *e, const MInst *first) {
         inst++;
     } while (inst - first < MAX_JOINED_SELECTS && tests_the_same(e, first, inst));
     if (inst->op == RVV_CONFIGURE && inst->variant & V_IF_CHANGED) rvv_emit(e, inst++);
- rv_end_skip(e, skip); return (u32)(inst - first);
+    rv_end_skip(e, skip);
+    return (u32)(inst - first);
 }
 
 /* A float too large for an integer is whole already. */

@@ -174,6 +174,7 @@ static Extension of_instruction(const Selector *s, const Inst *inst, u32 wishes)
     case OP_IS_CLASS: return make(1, ALL);
     case OP_VSCALE: return of_constant(MAX_VSCALE);
     case OP_EXTRACT_LANE: return extended(bits, bits > 1);
+    case OP_REDUCE: return bits == 32 ? make(ALL, 32) : unknown;
     case OP_LOAD:
     case OP_ORDERED_LOAD: return extended(bits, wishes_sign(wishes, bits));
     case OP_PHI:

@@ -71,7 +71,8 @@ static Reg add_or_subtract(Selector *s, const Inst *inst) {
     bool subtracts = inst->op == OP_FSUB;
     int side = select_fusable_product(s, inst);
     if (side < 0) return binary(s, inst, subtracts ? RV_FSUB_S : RV_FADD_S);
-    return fused(s, inst->type, select_inst(s, inst->args[side])->args, subtracts && side, inst->args[!side], subtracts && !side);
+    return fused(s, inst->type, select_inst(s, inst->args[side])->args, subtracts && side, inst->args[!side],
+                 subtracts && !side);
 }
 
 static Reg on_itself(Selector *s, const Inst *inst, u32 op) {

@@ -165,19 +165,6 @@ static Reg add(Selector *s, Ref ref, const Inst *inst) {
     return rv_add_constant(s, rv_use(s, inst->args[0]), amount, is_word);
 }
 
-i64 rv_per_vscale(const Function *fn, Ref ref) {
-    enum { MOST_SHIFT = 16 };
-    const Inst *inst = ir_inst(fn, ref);
-    if (inst->op == OP_VSCALE) return 1;
-    if ((inst->op != OP_MUL && inst->op != OP_SHL) || inst->type < TYPE_I32 ||
-        ir_op(fn, ir_arg(fn, ref, 0)) != OP_VSCALE)
-        return 0;
-    if (!ir_is_const(fn, ir_arg(fn, ref, 1))) return 0;
-    u64 n = ir_const_bits(fn, ir_arg(fn, ref, 1));
-    if (inst->op == OP_SHL) return n <= MOST_SHIFT ? (i64)1 << n : 0;
-    return n <= 1U << MOST_SHIFT ? (i64)n : 0;
-}
-
 Reg rv_arithmetic(Selector *s, Ref ref) {
     Inst inst = *select_inst(s, ref);
     if (op_has(inst.op, COMMUTES) && ir_is_const(s->fn, inst.args[0])) SWAP(inst.args[0], inst.args[1]);

@@ -10,13 +10,11 @@ void rvv_find_lengths(Selector *s) {
         }
 }
 
-
-
 Lanes rvv_lanes(Selector *s, Type type, Ref length) {
     const TypeInfo *info = ir_info(s->fn, type);
     Lanes lanes = {
         shape_of_info(info), {0, info->scalable ? WHOLE_LENGTH : (u32)info->count, false}, (u8)rvv_class_of(info)};
-    if (!length || (info->scalable && rv_per_vscale(s->fn, length) == (i64)info->count)) return lanes;
+    if (!length || (info->scalable && ir_per_vscale(s->fn, length) == (i64)info->count)) return lanes;
     if (ir_is_const(s->fn, length)) return with_length(lanes, (u32)ir_const_bits(s->fn, length));
     lanes.length.reg = select_use(s, length);
     lanes.length.is_invariant = !loop_contains(s->loops, loop_at(s->loops, s->block), select_inst(s, length)->block);

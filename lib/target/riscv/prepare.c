@@ -9,7 +9,7 @@ enum { MAX_BOUND_DEPTH = 4, MAX_BOUND_INPUTS = 2 };
 static bool is_within(const Function *fn, Ref length, const TypeInfo *lanes, u32 depth) {
     const Inst *inst = ir_inst(fn, length = ir_resolve(fn, length));
     if (inst->op == OP_CONST) return inst_const_bits(inst) <= lanes->count * (lanes->scalable ? MIN_VSCALE : 1);
-    if (rv_per_vscale(fn, length)) return lanes->scalable && rv_per_vscale(fn, length) <= (i64)lanes->count;
+    if (ir_per_vscale(fn, length)) return lanes->scalable && ir_per_vscale(fn, length) <= (i64)lanes->count;
     if (!depth--) return false;
     switch (inst->op) {
     case OP_UMIN:
@@ -66,13 +66,15 @@ static bool only_falls(const Function *fn, Ref left, Ref length) {
     }
     if (ir_op(fn, left) != OP_SUB || ir_inst(fn, ir_arg(fn, left, 0))->block > ENTRY_BLOCK) return false;
     Ref done = ir_arg(fn, left, 1);
-    return is_loop_phi(fn, done, header) &&
-           (is_made_of(fn, ir_arg(fn, done, 1), OP_ADD, done, length) || is_made_of(fn, ir_arg(fn, done, 1), OP_ADD, length, done));
+    return is_loop_phi(fn, done, header) && (is_made_of(fn, ir_arg(fn, done, 1), OP_ADD, done, length) ||
+                                             is_made_of(fn, ir_arg(fn, done, 1), OP_ADD, length, done));
 }
 
 /* Then `umin(left, lanes)` is `umin(left, the last length)`, which is one branch until the last iteration. */
 static void carry_length(Function *fn, Ref length) {
-    if (ir_op(fn, length) != OP_UMIN || !rv_per_vscale(fn, ir_arg(fn, length, 1)) || !only_falls(fn, ir_arg(fn, length, 0), length)) return;
+    if (ir_op(fn, length) != OP_UMIN || !ir_per_vscale(fn, ir_arg(fn, length, 1)) ||
+        !only_falls(fn, ir_arg(fn, length, 0), length))
+        return;
     Ref last = ir_phi(fn, ir_inst(fn, length)->block, ir_type(fn, length));
     ir_set_arg(fn, last, 0, ir_arg(fn, length, 1));
     ir_set_arg(fn, last, 1, length);
@@ -84,7 +86,7 @@ static void share_multiples(Job *job) {
     Function *fn = job->fn;
     Map shared = {0};
     for (Ref ref = fn->insts.count; --ref;) {
-        i64 factor = ir_inst(fn, ref)->block ? rv_per_vscale(fn, ref) : 0;
+        i64 factor = ir_inst(fn, ref)->block ? ir_per_vscale(fn, ref) : 0;
         if (!factor) continue;
         Ref *multiple = map_slot(&job->scratch, &shared, map_pair(ir_type(fn, ref), (u32)factor));
         if (!*multiple) {

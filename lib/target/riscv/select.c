@@ -145,8 +145,8 @@ void rv_select(Selector *s, Ref ref) {
         rvv_select(s, ref);
         return;
     }
-    if (cpu_has(s->cpu, HAS_V) && rv_per_vscale(s->fn, ref)) {
-        repeatable(s, rv(RV_SCALED, rv_per_vscale(s->fn, ref)), select_def(s, ref), (Rm){0});
+    if (cpu_has(s->cpu, HAS_V) && ir_per_vscale(s->fn, ref)) {
+        repeatable(s, rv(RV_SCALED, ir_per_vscale(s->fn, ref)), select_def(s, ref), (Rm){0});
         return;
     }
     switch (inst->op) {

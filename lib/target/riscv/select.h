@@ -63,8 +63,7 @@ Reg rv_held(Selector *s, Reg reg);
 Reg rv_add_constant(Selector *s, Reg x, i64 amount, bool is_word);
 static inline bool rv_is_arithmetic(Op op) { return (op >= OP_ADD && op <= OP_SMULH) || op == OP_PTRADD; }
 Reg rv_arithmetic(Selector *s, Ref ref);
-/* The n of vscale * n, or 0. */
-i64 rv_per_vscale(const Function *fn, Ref ref);
+
 Reg rv_widened(Selector *s, Ref ref);
 
 /* condition.c */

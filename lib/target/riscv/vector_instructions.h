@@ -24,7 +24,7 @@ enum {
     V_STORES = 1 << 4,
     V_INVARIANT_LENGTH = 1 << 5, /* its register is defined outside the loop */
     V_OWN_ROUNDING = 1 << 6,     /* the immediate is a RoundingMode */
- V_IF_CHANGED = 1 << 7, /* the select just before, which gives the length, skips this too */
+    V_IF_CHANGED = 1 << 7,       /* the select just before, which gives the length, skips this too */
 };
 
 #define WHOLE_LENGTH UINT32_MAX

@@ -24,7 +24,7 @@ typedef struct Run {
     u32 before;  /* the index of an instruction */
     Unit length; /* where a length in a register is there */
     bool follows_call;
- bool follows_select; /* see V_IF_CHANGED */
+    bool follows_select; /* see V_IF_CHANGED */
 } Run;
 
 typedef struct BlockRuns {
@@ -158,7 +158,8 @@ static bool set_when_changed(Planner *p, const Loop *loop, Run *before_loop) {
     Run *first = &p->runs.items[p->blocks[loop->header].first];
     const MInst *select = first->needs.kind == LENGTH_REGISTER ? only_writer(p, loop, first->length) : NULL;
     if (!select || select->op != RV_SELECT || select >= p->machine->insts.items + first->before) return false;
-    *first = (Run){before_loop->needs, (u32)(select + 1 - p->machine->insts.items), first->length, .follows_select = true};
+    *first =
+        (Run){before_loop->needs, (u32)(select + 1 - p->machine->insts.items), first->length, .follows_select = true};
     before_loop->length = first->length;
     before_loop->needs.length = mir_operands(p->machine, select)[1].reg;
     return true;
@@ -240,7 +241,7 @@ static MInst configuring(MFunction *machine, Config known, const Run *run) {
     Shape shape = {wanted.size_log2 == ANY ? 0 : wanted.size_log2, wanted.lanes_log2};
     if (wanted.lanes_log2 == ANY) shape.lanes_log2 = (u8)(3 - shape.size_log2);
     MInst inst = {.op = RVV_CONFIGURE, .size = shape_packed(shape), .variant = wanted.keeps};
- if (run->follows_select) inst.variant |= V_IF_CHANGED;
+    if (run->follows_select) inst.variant |= V_IF_CHANGED;
     inst.loc = machine->insts.items[run->before].loc;
     if (wanted.kind >= LENGTH_CONSTANT && known.lanes_log2 == wanted.lanes_log2 && has_same_length(known, wanted)) {
         inst.variant |= V_IMMEDIATE;
