@@ -29,6 +29,7 @@ test_programs = [
   'libraries',
   'loops',
   'random_loops',
+  'random_vector_loops',
   'linker',
   'misuse',
   'object',

@@ -152,6 +152,8 @@ cg_status cg_value_set_alignment(cg_value *value, uint64_t alignment);
 cg_status cg_value_set_ordering(cg_value *instruction, cg_ordering ordering, cg_scope scope);
 /* Of a branch or a select: how often the condition is true, from 0 to 1. */
 cg_status cg_value_set_likelihood(cg_value *instruction, double probability);
+/* Of the jump or the branch that closes a loop: cg_loop_hint values. */
+cg_status cg_value_set_loop_hints(cg_value *instruction, uint32_t hints);
 /* The new operand has the type of the old. So a poison constant can stand in for a value that is built later. */
 cg_status cg_value_set_operand(cg_value *instruction, uint32_t index, cg_value *operand);
 /* cg_function_attribute values, in addition to the callee's. */

@@ -51,6 +51,7 @@ uint64_t cg_value_alignment(cg_value *value);
 cg_ordering cg_value_ordering(cg_value *value, cg_scope *scope);
 /* Strictly between 0 and 1 when it is known. */
 double cg_value_likelihood(cg_value *value);
+uint32_t cg_value_loop_hints(cg_value *value);
 /* Returns the base. */
 cg_tbaa *cg_value_tbaa(cg_value *value, cg_tbaa **access, uint64_t *offset);
 /* Of CG_OP_ADDRESS. */

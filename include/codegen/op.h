@@ -306,6 +306,13 @@ typedef enum cg_flag {
     CG_FLAG_VOLATILE = 0x8000 /* loads, stores, copies, fills and atomics */
 } cg_flag;
 
+/* These combine with `|`. None changes what a loop computes. */
+typedef enum cg_loop_hint {
+    CG_LOOP_VECTORIZE = 0x1, /* wherever that is right, even if it looks slower */
+    CG_LOOP_NO_VECTORIZE = 0x2,
+    CG_LOOP_NO_UNROLL = 0x4
+} cg_loop_hint;
+
 /* As in C11. */
 typedef enum cg_ordering {
     CG_ORDER_NONE = 0, /* not atomic */

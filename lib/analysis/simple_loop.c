@@ -30,3 +30,9 @@ bool may_not_return(const Function *fn, Ref ref) {
     if (inst->op == OP_CALL) return (ir_call_flags(fn, ref) & returns) != returns;
     return inst->op == OP_TRAP || inst->op == OP_DEBUG_TRAP || inst->flags & FLAG_VOLATILE;
 }
+
+u32 loop_hints(const SimpleLoop *loop) {
+    u32 hints = 0;
+    loop_each_block (block, loop) hints |= ir_inst(loop->fn, ir_terminator(loop->fn, block))->loop_hints;
+    return hints;
+}

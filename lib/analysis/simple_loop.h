@@ -40,5 +40,7 @@ SimpleLoop simple_loop(const Function *fn, const Dominators *tree, const Loops *
 Blocks loop_exits(const SimpleLoop *loop, Arena *arena);
 /* The successor by which a branch leaves the loop while its other one stays, or -1. */
 int loop_exit_edge(const SimpleLoop *loop, Block block);
+/* Those of all its jumps and branches. */
+u32 loop_hints(const SimpleLoop *loop);
 /* Control may fail to reach the next instruction. */
 bool may_not_return(const Function *fn, Ref ref);

@@ -112,6 +112,29 @@ double cg_value_likelihood(cg_value *value) {
     return has_likelihood(inst) ? (double)inst->likelihood / CERTAIN : 0;
 }
 
+_Static_assert((int)CG_LOOP_VECTORIZE == HINT_VECTORIZE && (int)CG_LOOP_NO_VECTORIZE == HINT_NO_VECTORIZE &&
+                   (int)CG_LOOP_NO_UNROLL == HINT_NO_UNROLL,
+               "the hints are passed as they are");
+
+static bool has_loop_hints(const Inst *inst) { return inst->op == OP_JUMP || inst->op == OP_BRANCH; }
+
+cg_status cg_value_set_loop_hints(cg_value *instruction, uint32_t hints) {
+    ENTER_STATUS(instruction);
+    Inst *inst = to_change(instruction);
+    require_property(instruction, has_loop_hints(inst), "loop hints");
+    REQUIRE(instruction, hints < 2 * HINT_NO_UNROLL, "0x%x is not a set of loop hints", hints);
+    REQUIRE(instruction, !(hints & HINT_VECTORIZE && hints & HINT_NO_VECTORIZE),
+            "the hints both force and forbid vectors");
+    inst->loop_hints = (u8)hints;
+    return CG_OK;
+}
+
+uint32_t cg_value_loop_hints(cg_value *value) {
+    ENTER(value, 0);
+    const Inst *inst = inst_of(value);
+    return has_loop_hints(inst) ? inst->loop_hints : 0;
+}
+
 uint64_t cg_value_immediate(cg_value *value) {
     ENTER(value, 0);
     const Inst *inst = inst_of(value);

@@ -84,6 +84,7 @@ static void optimize_loops(Job *job) {
     if (run_pass(job, PASS_ROTATE) == CHANGED_CFG) sweep(job);
     remove_loops(job);
     if (!job->target->costs->indexes_with_32_bits) run_pass(job, PASS_WIDEN);
+    if (run_pass(job, PASS_VECTORIZE) == CHANGED_CFG) sweep(job);
     run_pass(job, PASS_UNROLL);
 }
 

@@ -32,6 +32,7 @@ enum { REQUIRED = 0 };
     X(DEAD_LOOPS,     "dead-loops",     loop_delete,                2) \
     X(FULL_UNROLL,    "full-unroll",    loop_unroll_fully,          2) \
     X(WIDEN,          "widen",          loop_widen,                 2) \
+    X(VECTORIZE,      "vectorize",      loop_vectorize,             2) \
     X(UNROLL,         "unroll",         loop_unroll_partly,         2) \
     X(SQUARE_ROOTS,   "square-roots",   opt_square_roots,           1) \
     X(DEAD_STORES,    "dead-stores",    opt_remove_dead_stores,     2) \

@@ -18,7 +18,7 @@ typedef struct Inst {
     u8 op;
     union {
         u8 variant; /* any of the following */
-        u8 predicate, align_log2, rounding, math, tail;
+        u8 predicate, align_log2, rounding, math, tail, loop_hints;
         u8 combiner; /* an Op */
     };
     u16 flags;

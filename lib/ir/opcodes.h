@@ -315,5 +315,8 @@ typedef struct Atomic {
 /* TAIL_ALLOWED promises that the callee does not touch the caller's stack. */
 typedef enum Tail { TAIL_UNKNOWN, TAIL_ALLOWED, TAIL_REQUIRED, TAIL_NEVER } Tail;
 
+/* On a jump or a branch, about the innermost loop that holds it. */
+enum { HINT_VECTORIZE = 1, HINT_NO_VECTORIZE = 2, HINT_NO_UNROLL = 4 };
+
 /* The likelihood that a condition is true, from 1 to CERTAIN - 1; 0 when unknown. */
 enum { CERTAIN = 1 << 16 };

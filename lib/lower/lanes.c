@@ -1,6 +1,8 @@
 /* What moves values between lanes: inserts, extracts, splats, shuffles and reductions. */
 #include "lower/vector.h"
 
+#include "target/costs.h"
+
 enum { MOST_LANES_BY_SELECTS = 4 }; /* a variable lane of more scalars than this is found in memory */
 
 static Ref lane_number(Lowering *l, u32 lane) { return constant(l, TYPE_I64, lane); }
@@ -206,13 +208,32 @@ static Ref shuffle_one_piece(Lowering *l, Type type, Refs sources, u64 *wanted) 
     return so_far ? so_far : ir_undef(l->fn, type);
 }
 
+/* Where each pick lies at a place of its own in its source, as a field of RGB pixels does, blends can bring them into
+ * one vector with no lane moving. That pays where a shuffle of two vectors is dear. Returns 0 if it does not apply. */
+static Ref blend_and_permute(Lowering *l, Type type, Refs sources, const u64 *wanted) {
+    enum { SOURCES = 3 };
+    u32 lanes = lanes_in(l, type), changes = 0;
+    const Costs *costs = l->job->target->costs;
+    if (!costs || !costs->vectors.shuffle) return 0;
+    u64 *in_place = run_of_lanes(l, 0, lanes, 0), *picks = new_words(l, lanes);
+    for (u32 i = 0; i < lanes; i++) {
+        if (wanted[i] == POISON_LANE || in_place[wanted[i] % lanes] != POISON_LANE) return 0;
+        picks[i] = wanted[i] % lanes;
+        in_place[picks[i]] = wanted[i];
+        changes += !i || wanted[i] / lanes != wanted[i - 1] / lanes;
+    }
+    if (changes != SOURCES) return 0;
+    return vector_shuffle(l, shuffle_one_piece(l, type, sources, in_place), 0, picks, lanes);
+}
+
 Ref shuffle_pieces(Lowering *l, Type type, Refs sources, const u64 *picks) {
     Form form = form_of(l, type);
     Refs pieces = new_refs(l, form.count);
     u64 *wanted = new_words(l, form.lanes);
     for (u32 piece = 0, lane = 0; piece < form.count; piece++) {
         for (u32 i = 0; i < form.lanes; i++, lane++) wanted[i] = lane < lanes_in(l, type) ? picks[lane] : POISON_LANE;
-        pieces.items[piece] = shuffle_one_piece(l, form.part, sources, wanted);
+        Ref blended = blend_and_permute(l, form.part, sources, wanted);
+        pieces.items[piece] = blended ? blended : shuffle_one_piece(l, form.part, sources, wanted);
     }
     return lower_bundle(l, type, pieces);
 }

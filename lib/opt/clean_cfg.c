@@ -100,6 +100,7 @@ static void bypass_if_empty(Cleaner *cleaner, Block block) {
     if (target == block || (has_phis && info->preds.count > 1) || !agree(cleaner)) return;
     while (info->preds.count) {
         Edge pred = vec_last(&info->preds);
+        ir_inst(fn, ir_terminator(fn, pred.block))->loop_hints |= ir_inst(fn, info->first)->loop_hints;
         u32 index = ir_redirect_edge(fn, pred.block, pred.index, target);
         ir_each_phi (phi, fn, target) ir_set_arg(fn, phi, index, ir_arg(fn, phi, info->succs.items[0].index));
     }

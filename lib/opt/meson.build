@@ -28,6 +28,7 @@ lib_sources += files(
   'unused_symbols.c',
 )
 subdir('loop')
+subdir('vectorize')
 lib_sources += files('rule_words.c')
 lib_sources += files('division.c', 'fold_bytes.c', 'rule_words.c')
 subdir('rules')

@@ -1,4 +1,4 @@
-/* What ivopts, unrolling and if-conversion ask of a target. */
+/* What ivopts, unrolling, if-conversion and the vectorizer ask of a target. */
 #pragma once
 
 #include "target/target.h"
@@ -12,6 +12,17 @@ typedef struct AddressMode {
     i64 scale;
     Size offset;
 } AddressMode;
+
+/* What the vectorizer cannot learn from the target's `Legality`. All zero where it is not to run. */
+typedef struct VectorCosts {
+    u8 registers;
+    u8 max_interleave;       /* the most registers that one value may fill */
+    u8 scalable_bytes;       /* of a register per vscale, on the CPUs that have scalable vectors */
+    bool has_active_length;  /* a partial iteration sets a length rather than a mask */
+    bool adds_product_pairs; /* one instruction multiplies 16-bit lanes and adds neighbours into 32 bits */
+    /* Of picking any lanes of this width from two registers. Null if that is one instruction. */
+    Cost (*shuffle)(Cpu cpu, u32 bits);
+} VectorCosts;
 
 struct Costs {
     /* What the mode adds to a load or a store of this type, or IMPOSSIBLE. A bare base adds nothing. */
@@ -50,5 +61,7 @@ struct Costs {
     u16 full_unroll_size;   /* the most instructions that a loop may become when it is unrolled completely */
     u8 partial_unroll_size; /* the same for one that stays a loop; 0 leaves those alone */
     u8 max_unroll_factor;   /* a power of two */
-    u8 issue_width;         /* instructions that every CPU runs in a cycle, out of order; 0 if some run in order */
+
+    VectorCosts vectors;
+    u8 issue_width; /* instructions that every CPU runs in a cycle, out of order; 0 if some run in order */
 };

@@ -420,6 +420,7 @@ static Block read_label(Reader *r) {
 static void read_branch(Reader *r) {
     if (lex_accept_word(&r->in, "label")) {
         ir_jump(&r->b, read_block_name(r));
+        r->annotated = ir_terminator(&r->work, r->b.block);
         return;
     }
     Ref condition = read_typed_value(r);

@@ -1,5 +1,5 @@
-/* Metadata is skipped, and only its place noted. At the end, the nodes that matter are read: TBAA and branch weights.
- * Both are hints, so a node of a shape that is not understood says nothing. */
+/* Metadata is skipped, and only its place noted. At the end, the nodes that matter are read: TBAA, branch weights and
+ * loop hints. All are hints, so a node of a shape that is not understood says nothing. */
 #include "text/reader.h"
 
 #define NOT_UNDERSTOOD UINT32_MAX
@@ -47,23 +47,25 @@ static OUT_OF_LINE void read_any_attachment(Reader *r) {
         return;
     }
     bool is_tbaa = lex_accept_word(in, "!tbaa"), is_weights = !is_tbaa && lex_accept_word(in, "!prof");
-    if (!is_tbaa && !is_weights) {
+    bool is_loop = !is_tbaa && !is_weights && lex_accept_word(in, "!llvm.loop");
+    if (!is_tbaa && !is_weights && !is_loop) {
         if (*in->at != '!') lex_unexpected(in, "metadata");
         in->at++;
         lex_name(in);
     }
     if (*in->at != '!') lex_unexpected(in, "a metadata node");
     in->at++;
-    if (!r->annotated || (!is_tbaa && !is_weights) || !char_is_digit(*in->at)) {
+    if (!r->annotated || (!is_tbaa && !is_weights && !is_loop) || !char_is_digit(*in->at)) {
         skip_node(in);
         return;
     }
     Key key = lex_bare_key(in);
     Inst *inst = ir_inst(&r->work, r->annotated);
     bool chooses = inst->op == OP_BRANCH || inst->op == OP_SELECT;
-    if (is_tbaa && !chooses) inst->alias_tag = alias_tag_for(r, key);
-    if (is_weights && chooses)
-        vec_push(&r->scratch, &r->weighted, (Waiting){ir_own_symbol(&r->work)->body, r->annotated, key});
+    if (is_tbaa && !chooses && inst->op != OP_JUMP) inst->alias_tag = alias_tag_for(r, key);
+    Waiting waiting = {ir_own_symbol(&r->work)->body, r->annotated, key};
+    if (is_weights && chooses) vec_push(&r->scratch, &r->weighted, waiting);
+    if (is_loop && (inst->op == OP_JUMP || inst->op == OP_BRANCH)) vec_push(&r->scratch, &r->hinted, waiting);
 }
 
 void read_attachment(Reader *r) {
@@ -174,10 +176,43 @@ static u32 read_likelihood(Reader *r, Key key) {
     return (u32)MIN(MAX(likelihood, 1U), CERTAIN - 1U);
 }
 
+/* From the first operand of a node such as `!{!"llvm.loop.vectorize.enable", i1 true}`. */
+static u32 read_loop_hint(Lexer *in) {
+    Str name;
+    u64 width;
+    if (lex_is_at(in, "!\"llvm.loop.mustprogress") || !accept_text(in, &name)) return 0;
+    if (str_equal(name, STR("llvm.loop.vectorize.enable")))
+        return lex_accept_word(in, "i1") && lex_accept_word(in, "true") ? HINT_VECTORIZE : HINT_NO_VECTORIZE;
+    if (str_equal(name, STR("llvm.loop.vectorize.width")) && accept_number(in, &width))
+        return width == 1 ? HINT_NO_VECTORIZE : width ? HINT_VECTORIZE : 0;
+    if (str_equal(name, STR("llvm.loop.isvectorized"))) return HINT_NO_VECTORIZE;
+    return str_equal(name, STR("llvm.loop.unroll.disable")) ? HINT_NO_UNROLL : 0;
+}
+
+static u32 read_loop_hints(Reader *r, Key loop) {
+    Lexer *in = &r->in;
+    u32 hints = 0;
+    if (!open_node(r, loop)) return 0;
+    for (;;) {
+        Key key;
+        bool is_inline = lex_is_at(in, "!{");
+        if (!is_inline && !accept_node(in, &key)) return hints;
+        Cursor resume = lex_save(in);
+        if (is_inline ? lex_accept(in, '!') && lex_accept(in, '{') : key != loop && open_node(r, key))
+            hints |= read_loop_hint(in);
+        lex_restore(in, resume);
+        if (!is_inline) continue;
+        in->at++;
+        lex_skip_brackets(in);
+        lex_accept(in, ',');
+    }
+}
+
 void finish_metadata(Reader *r) {
     vec_each (key, &r->tag_nodes) {
         AliasTag tag = read_alias_tag(r, *key);
         r->module->alias_tags.items[r->nodes.items[*key].alias_tag] = tag;
     }
     vec_each (user, &r->weighted) ir_inst(user->fn, user->id)->likelihood = read_likelihood(r, user->key);
+    vec_each (user, &r->hinted) ir_inst(user->fn, user->id)->loop_hints = (u8)read_loop_hints(r, user->key);
 }

@@ -263,9 +263,20 @@ static void print_retained(Printer *p) {
     print(p, "], section \"llvm.metadata\"\n");
 }
 
+static void print_hint(Printer *p, u32 node, u32 hint) {
+    if (hint < CERTAIN) {
+        print(p, "!$u = !{!\"branch_weights\", i32 $u, i32 $u}\n", node, hint, CERTAIN - hint);
+        return;
+    }
+    print(p, "!$u = distinct !{!$u", node, node);
+    if (hint & (HINT_VECTORIZE | HINT_NO_VECTORIZE))
+        print(p, ", !{!\"llvm.loop.vectorize.enable\", i1 $s}", hint & HINT_NO_VECTORIZE ? "false" : "true");
+    print(p, hint & HINT_NO_UNROLL ? ", !{!\"llvm.loop.unroll.disable\"}}\n" : "}\n");
+}
+
 static void print_metadata(Printer *p) {
     const Module *module = p->module;
-    if (module->alias_types.count > 1 || p->likelihoods.count) print(p, "\n");
+    if (module->alias_types.count > 1 || p->hints.count) print(p, "\n");
     for (u32 id = 1; id < module->alias_types.count; id++) {
         const AliasType *type = &module->alias_types.items[id];
         print(p, "!$u = !{!$q", id, type->name);
@@ -278,9 +289,7 @@ static void print_metadata(Printer *p) {
         if (tag.base)
             print(p, "!$u = !{!$u, !$u, i64 $i}\n", alias_tag_node(module, id), tag.base, tag.access, (i64)tag.offset);
     }
-    for (u32 i = 0; i < p->likelihoods.count; i++)
-        print(p, "!$u = !{!\"branch_weights\", i32 $u, i32 $u}\n", likelihood_node(module, i), p->likelihoods.items[i],
-              CERTAIN - p->likelihoods.items[i]);
+    for (u32 i = 0; i < p->hints.count; i++) print_hint(p, hint_node(module, i), p->hints.items[i]);
 }
 
 void text_print_module(Module *module, const char *data_layout, Buffer *out) {

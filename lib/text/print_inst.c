@@ -27,18 +27,22 @@ static void print_alias_tag(Printer *p, const Inst *inst) {
         print(p, ", !tbaa !$u", alias_tag_node(p->module, inst->alias_tag));
 }
 
+static u32 node_for_hint(Printer *p, u32 hint) {
+    u32 *place = map_slot(&p->scratch, &p->hint_places, hint);
+    if (!*place) {
+        vec_push(&p->scratch, &p->hints, hint);
+        *place = p->hints.count;
+    }
+    return hint_node(p->module, *place - 1);
+}
+
 static void print_likelihood(Printer *p, const Inst *inst) {
     if (!inst->likelihood) return;
     if (!p->has_metadata) {
         print(p, ", !prof !{!\"branch_weights\", i32 $u, i32 $u}", inst->likelihood, CERTAIN - inst->likelihood);
         return;
     }
-    u32 *place = map_slot(&p->scratch, &p->likelihood_places, inst->likelihood);
-    if (!*place) {
-        vec_push(&p->scratch, &p->likelihoods, inst->likelihood);
-        *place = p->likelihoods.count;
-    }
-    print(p, ", !prof !$u", likelihood_node(p->module, *place - 1));
+    print(p, ", !prof !$u", node_for_hint(p, inst->likelihood));
 }
 
 /* Up to the closing bracket, which is the caller's. */
@@ -280,10 +284,12 @@ static void print_phi(Printer *p, const Inst *inst) {
 static void print_branch(Printer *p, const Inst *inst) {
     print(p, inst->op == OP_BRANCH ? "br $0, " : "br ");
     print_target(p, inst->block, 0);
-    if (inst->op == OP_JUMP) return;
-    print(p, ", ");
-    print_target(p, inst->block, 1);
-    print_likelihood(p, inst);
+    if (inst->op == OP_BRANCH) {
+        print(p, ", ");
+        print_target(p, inst->block, 1);
+        print_likelihood(p, inst);
+    }
+    if (inst->loop_hints && p->has_metadata) print(p, ", !llvm.loop !$u", node_for_hint(p, CERTAIN + inst->loop_hints));
 }
 
 static void print_switch(Printer *p, const Inst *inst) {

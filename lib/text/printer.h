@@ -8,8 +8,8 @@ typedef struct Printer {
     Buffer *out;
     Arena scratch;
     bool has_metadata;
-    U32Vec likelihoods; /* each has a metadata node */
-    Map likelihood_places;
+    U32Vec hints; /* each has a metadata node: a likelihood, or CERTAIN plus the hints of a loop */
+    Map hint_places;
     const Function *fn;
     Ref ref; /* the instruction in hand */
 } Printer;
@@ -37,6 +37,6 @@ void print_splice_slot(Printer *p, const Inst *inst);
 void print_fields_access(Printer *p, const Inst *inst);
 
 static inline u32 alias_tag_node(const Module *module, u32 tag) { return module->alias_types.count + tag; }
-static inline u32 likelihood_node(const Module *module, u32 place) {
+static inline u32 hint_node(const Module *module, u32 place) {
     return alias_tag_node(module, module->alias_tags.count) + place;
 }

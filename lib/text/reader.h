@@ -80,7 +80,7 @@ typedef struct Reader {
 
     Vec(bool) is_declared; /* by SymbolId */
     Map block_numbers;
-    Vec(Waiting) attribute_users, weighted;
+    Vec(Waiting) attribute_users, weighted, hinted;
     Vec(Waiting) described, located; /* functions, and the Locs of instructions, that have a `!dbg` */
     Vec(UnlikeCall) unlike_calls;
     U32Vec tag_nodes; /* the Key of each alias tag */

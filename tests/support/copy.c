@@ -171,6 +171,7 @@ static cg_value *build_like(Copier *c, cg_value *value, cg_value **operands, uin
 static void copy_properties(Copier *c, cg_value *value, cg_value *copy) {
     if (cg_value_flags(value)) cg_value_set_flags(copy, cg_value_flags(value));
     if (cg_value_alignment(value)) cg_value_set_alignment(copy, cg_value_alignment(value));
+    if (cg_value_loop_hints(value)) cg_value_set_loop_hints(copy, cg_value_loop_hints(value));
     if (cg_value_likelihood(value) > 0) cg_value_set_likelihood(copy, cg_value_likelihood(value));
     cg_scope scope = CG_SCOPE_SYSTEM;
     cg_ordering ordering = cg_value_ordering(value, &scope);

@@ -2,6 +2,7 @@
  * of candidates, and ivopts.c rewrites the loop with it. */
 #pragma once
 
+#include "ir/lanes.h"
 #include "opt/loop/loop.h"
 
 enum { MAX_GROUPS = 48, MAX_USES = 512, MAX_CANDIDATES = 32 };
@@ -102,6 +103,12 @@ bool ivopts_choose(Problem *p, Solution *solution);
 /* Expresses through one another the start values that an earlier loop left in step. */
 void ivopts_share_starts(LoopWalk *walk, Ref first_new);
 
+/* Fields count as the one long vector that they make in memory. */
 static inline Type accessed_type(const Function *fn, Ref access) {
+    const Inst *inst = ir_inst(fn, access);
+    if (inst->op == OP_LOAD_FIELDS || inst->op == OP_STORE_FIELDS) {
+        TypeInfo field = *ir_info(fn, ir_field_type(fn, inst));
+        return type_vector(&fn->module->types, field.element, field.count * ir_field_count(fn, inst), field.scalable);
+    }
     return ir_type(fn, op_has(ir_op(fn, access), WRITES) ? ir_arg(fn, access, 1) : access);
 }

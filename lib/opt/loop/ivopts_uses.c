@@ -15,7 +15,7 @@ typedef struct Collector {
 } Collector;
 
 static bool takes_address(Op op) {
-    return op == OP_LOAD || op == OP_STORE || op == OP_MASKED_LOAD || op == OP_MASKED_STORE;
+    return op >= OP_LOAD && op <= OP_STORE_FIELDS && op != OP_GATHER && op != OP_SCATTER;
 }
 
 static bool is_scalar_integer(const Function *fn, Ref ref) {

@@ -7,7 +7,7 @@
 #include "target/costs.h"
 
 Pass loop_fuse_exits, loop_rotate, loop_hoist, loop_widen, loop_replace_idioms, loop_delete, loop_unroll_fully,
-    loop_unroll_partly, loop_ivopts, loop_hoist_setups;
+    loop_vectorize, loop_unroll_partly, loop_ivopts, loop_hoist_setups;
 
 /* One pass's walk over a function's loops. The loops and dominators are those from the start of the walk. */
 typedef struct LoopWalk {

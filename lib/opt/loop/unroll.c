@@ -8,7 +8,10 @@ enum { MAX_FULL_TRIPS = 64, MAX_EARLY_EXIT_TRIPS = 8, MAX_DISCOUNT = 3, MAX_COUN
 enum { MAX_GROWTH = 16384 };
 enum { LONG_RECURRENCE = 5 }; /* cycles */
 
-static bool has_room(const LoopWalk *walk) { return walk->fn->insts.count - *(const u32 *)walk->state < MAX_GROWTH; }
+static bool may_grow(const LoopWalk *walk) {
+    return walk->fn->insts.count - *(const u32 *)walk->state < MAX_GROWTH &&
+           !(loop_hints(&walk->loop) & HINT_NO_UNROLL);
+}
 
 static Changed walk_within_growth(Job *job, void (*visit)(LoopWalk *walk)) {
     u32 size_at_start = job->fn->insts.count;
@@ -76,7 +79,7 @@ static void unroll_fully(LoopWalk *walk) {
     Function *fn = walk->fn;
     u32 budget = ir_own_symbol(fn)->flags & FN_SMALL ? 0 : walk->costs->full_unroll_size;
     u32 size = copy_size(&walk->loop, walk->costs->full_unroll_size);
-    if (size == UNCOPYABLE || !has_room(walk)) return;
+    if (size == UNCOPYABLE || !may_grow(walk)) return;
     Inductions *all = inductions_new(&walk->loop, &walk->arena);
     const Trips *trips = trips_of(all);
     if (!trips || trips->count.count || (u64)trips->count.constant > MAX_FULL_TRIPS) return;
@@ -212,7 +215,7 @@ static void unroll_partly(LoopWalk *walk) {
     const SimpleLoop *loop = &walk->loop;
     const Costs *costs = walk->costs;
     u32 size = loop->blocks.count > 1 ? UNCOPYABLE : copy_size(loop, costs->partial_unroll_size);
-    if (size == UNCOPYABLE || has_slow_instruction(walk->fn, loop->header) || !has_room(walk)) return;
+    if (size == UNCOPYABLE || has_slow_instruction(walk->fn, loop->header) || !may_grow(walk)) return;
     if (waits_for_itself(walk, size)) return;
     walk_close_loops(walk, CLOSE_INNERMOST);
     Inductions *all = inductions_new(loop, &walk->arena);

@@ -58,4 +58,5 @@ const Costs aarch64_costs = {
     .full_unroll_size = 200,
     .partial_unroll_size = 40,
     .max_unroll_factor = 4,
+    .vectors = {.registers = 32, .max_interleave = 4, .scalable_bytes = 16},
 };

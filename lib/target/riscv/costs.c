@@ -42,4 +42,5 @@ const Costs riscv_costs = {
     .full_unroll_size = 200,
     .partial_unroll_size = 40,
     .max_unroll_factor = 4,
+    .vectors = {.registers = 28, .max_interleave = 4, .scalable_bytes = 8, .has_active_length = true},
 };

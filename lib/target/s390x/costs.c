@@ -47,4 +47,5 @@ const Costs s390x_costs = {
     .full_unroll_size = 200,
     .partial_unroll_size = 75,
     .max_unroll_factor = 4,
+    .vectors = {.registers = 32, .max_interleave = 4},
 };

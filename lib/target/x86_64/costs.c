@@ -1,6 +1,8 @@
 /* The costs of recent Intel and AMD cores. */
 #include "target/costs.h"
 
+#include "target/x86_64/cpu.h"
+
 static bool adds_immediate(Cpu cpu, Size amount) {
     (void)cpu;
     return !amount.scaled && fits_signed(amount.fixed, 32);
@@ -19,6 +21,12 @@ static Cost address(Cpu cpu, const TypeInfo *access, AddressMode mode) {
 static u32 max_add_shift(Cpu cpu) {
     (void)cpu;
     return 3;
+}
+
+/* SSE2 has no shuffle of bytes, and only a poor one of words. */
+static Cost shuffle(Cpu cpu, u32 bits) {
+    if (bits >= 32) return 3 * INSTRUCTION_COST / 2;
+    return (cpu_has(cpu, HAS_SSE41) ? 3 : 128 / bits) * INSTRUCTION_COST;
 }
 
 const Costs x86_64_costs = {
@@ -41,4 +49,5 @@ const Costs x86_64_costs = {
     .partial_unroll_size = 40,
     .max_unroll_factor = 4,
     .issue_width = 3,
+    .vectors = {.registers = 16, .max_interleave = 4, .adds_product_pairs = true, .shuffle = shuffle},
 };

@@ -49,7 +49,7 @@ static Shuffle exchanged(Shuffle shuffle) {
 }
 
 /* `other` is 0 to interleave the first source with itself. */
-static Reg try_interleave(Selector *s, const Shuffle *shuffle, u32 other) {
+static u32 interleaving_op(const Shuffle *shuffle, u32 other) {
     i8 lanes[XMM_BYTES];
     for (u32 log2 = 4; log2--;) {
         u32 count = XMM_BYTES >> log2;
@@ -58,12 +58,15 @@ static Reg try_interleave(Selector *s, const Shuffle *shuffle, u32 other) {
             u32 i = 0;
             while (i < count && (lanes[i] == ANY || (u32)lanes[i] == (high * count + i) / 2 + i % 2 * other * count))
                 i++;
-            if (i == count)
-                return vector_pair(s, (high ? X86_PUNPCKHBW : X86_PUNPCKLBW) + log2, shuffle->size, shuffle->sources[0],
-                                   shuffle->sources[other]);
+            if (i == count) return (high ? X86_PUNPCKHBW : X86_PUNPCKLBW) + log2;
         }
     }
     return 0;
+}
+
+static Reg try_interleave(Selector *s, const Shuffle *shuffle, u32 other) {
+    u32 op = interleaving_op(shuffle, other);
+    return op ? vector_pair(s, op, shuffle->size, shuffle->sources[0], shuffle->sources[other]) : 0;
 }
 
 /* By how many bytes the two sources, side by side, move down; 0 if they do not move as one. */
@@ -141,6 +144,12 @@ static Reg try_words(Selector *s, const Shuffle *shuffle) {
                                    : vector_by_imm(s, X86_PSHUFHW, shuffle->size, result, two_bit_fields(lanes + 4));
 }
 
+static Reg control_bytes(Selector *s, const u8 *bytes, u32 size) {
+    MInst load = x86(X86_MOVAPS, size);
+    load.flags = MI_REPEATABLE;
+    return vector_unary(s, load, vector_bytes(s, bytes, size));
+}
+
 static Reg try_across_halves(Selector *s, const Shuffle *shuffle) {
     i8 lanes[8];
     if (shuffle->size != YMM_BYTES) return 0;
@@ -149,10 +158,7 @@ static Reg try_across_halves(Selector *s, const Shuffle *shuffle) {
     if (!as_lanes(shuffle, 4, YMM_BYTES, lanes)) return 0;
     u8 indices[YMM_BYTES] = {0};
     for (size_t i = 0; i < 8; i++) indices[4 * i] = (u8)lanes[i] % 8;
-    MInst load = x86(X86_MOVAPS, YMM_BYTES);
-    load.flags = MI_REPEATABLE;
-    return vector_pair(s, X86_PERMD, YMM_BYTES, vector_unary(s, load, vector_bytes(s, indices, YMM_BYTES)),
-                       shuffle->sources[0]);
+    return vector_pair(s, X86_PERMD, YMM_BYTES, control_bytes(s, indices, YMM_BYTES), shuffle->sources[0]);
 }
 
 static Reg permute(Selector *s, const Shuffle *shuffle) {
@@ -208,7 +214,7 @@ static Reg try_one_instruction(Selector *s, const Shuffle *shuffle) {
                     : 0;
 }
 
-/* The even or the odd lanes of 32 bytes, and their interleaving, are one instruction but for the order of quadwords. */
+/* The even or the odd lanes of 32 bytes are one instruction but for the order of quadwords. */
 static Reg try_with_quadwords_exchanged(Selector *s, const Shuffle *shuffle) {
     if (shuffle->size != YMM_BYTES) return 0;
     Shuffle before = *shuffle;
@@ -216,6 +222,30 @@ static Reg try_with_quadwords_exchanged(Selector *s, const Shuffle *shuffle) {
     memcpy(before.picks + 16, shuffle->picks + 8, 8);
     Reg unordered = try_one_instruction(s, &before);
     return unordered ? vector_by_imm(s, X86_PERMQ, YMM_BYTES, unordered, 0xd8) : 0;
+}
+
+static u32 with_quadwords_exchanged(u32 byte) { return (byte & ~24U) | (byte & 8) << 1 | (byte & 16) >> 1; }
+
+/* The same, with the exchange made in the sources. */
+static Reg try_interleave_across_halves(Selector *s, const Shuffle *shuffle) {
+    if (shuffle->size != YMM_BYTES) return 0;
+    Shuffle after = *shuffle;
+    for (u32 at = 0; at < YMM_BYTES; at++)
+        if (after.picks[at] != ANY) after.picks[at] = (i8)with_quadwords_exchanged((u32)after.picks[at]);
+    u32 op = interleaving_op(&after, 1);
+    if (!op) return 0;
+    Reg first = vector_by_imm(s, X86_PERMQ, YMM_BYTES, after.sources[0], 0xd8);
+    return vector_pair(s, op, YMM_BYTES, first, vector_by_imm(s, X86_PERMQ, YMM_BYTES, after.sources[1], 0xd8));
+}
+
+static Reg try_blend_bytes(Selector *s, const Shuffle *shuffle) {
+    u8 mask[YMM_BYTES];
+    for (u32 at = 0; at < shuffle->size; at++) {
+        if (shuffle->picks[at] != ANY && (u32)shuffle->picks[at] % SECOND != at) return 0;
+        mask[at] = shuffle->picks[at] >= SECOND ? 0xff : 0;
+    }
+    return vector_blend(s, (Shape){shuffle->size, 0}, control_bytes(s, mask, shuffle->size), shuffle->sources[1],
+                        shuffle->sources[0], true);
 }
 
 /* Puts each source's lanes in their places, and then chooses between the two. */
@@ -240,6 +270,8 @@ static Reg shuffle_two(Selector *s, const Shuffle *shuffle) {
     Reg found = try_one_instruction(s, shuffle);
     if (!found) found = try_one_instruction(s, &opposite);
     if (!found) found = try_with_quadwords_exchanged(s, shuffle);
+    if (!found) found = try_interleave_across_halves(s, shuffle);
+    if (!found) found = try_blend_bytes(s, shuffle);
     if (found) return found;
     return as_lanes(shuffle, 4, shuffle->size, lanes) ? permute_and_blend(s, shuffle) : shuffle_bytes(s, shuffle);
 }

@@ -192,6 +192,27 @@ static Reg select_multiply(Selector *s, const Inst *inst, Shape shape) {
                              inst->op != OP_MUL);
 }
 
+/* The vector whose low or high 16 bits of each lane this is, sign-extended; or 0. */
+static Ref signed_half_of(const Selector *s, Ref ref, bool high) {
+    const Inst *inst = select_inst(s, ref);
+    if (inst->op != OP_ASHR || !ir_is_const_bits(s->fn, inst->args[1], 16)) return 0;
+    if (high) return inst->args[0];
+    inst = select_inst(s, inst->args[0]);
+    return inst->op == OP_SHL && ir_is_const_bits(s->fn, inst->args[1], 16) ? inst->args[0] : 0;
+}
+
+/* low(x) * low(y) + high(x) * high(y), as the vectorizer writes a dot product. */
+static Reg try_product_pairs(Selector *s, const Inst *sum, Shape shape) {
+    const Inst *lows = select_inst(s, sum->args[0]), *highs = select_inst(s, sum->args[1]);
+    if (shape.lane_log2 != 2 || lows->op != OP_MUL || highs->op != OP_MUL) return 0;
+    Ref factors[2];
+    for (u32 i = 0; i < 2; i++) {
+        factors[i] = signed_half_of(s, lows->args[i], false);
+        if (!factors[i] || factors[i] != signed_half_of(s, highs->args[i], true)) return 0;
+    }
+    return on_values(s, x86(X86_PMADDWD, shape.size), factors[0], factors[1], true);
+}
+
 /* The row for an immediate count; the next is for a count in a register. */
 static u32 shift_op(Op op, u32 lane_log2) {
     return (op == OP_SHL    ? X86_PSLLW_IMM
@@ -269,6 +290,10 @@ static Reg select_value(Selector *s, const Inst *inst) {
     case OP_AND:
     case OP_OR:
     case OP_XOR: return select_logic(s, inst, shape.size);
+    case OP_ADD: {
+        Reg pairs = try_product_pairs(s, inst, shape);
+        return pairs ? pairs : select_lanewise(s, inst, shape);
+    }
     case OP_MUL:
     case OP_UMULH:
     case OP_SMULH: return select_multiply(s, inst, shape);
