@@ -76,6 +76,10 @@ static void remove_loops(Job *job) {
         if (pass_is_enabled(job, PASS_UNROLL)) removed |= run_pass(job, PASS_FULL_UNROLL) == CHANGED_CFG;
         if (!removed) return;
         tidy(job);
+        /* Only now are the indices of an unrolled loop constants, which lets its arrays go to registers. */
+        if (!run_pass(job, PASS_SROA)) continue;
+        tidy(job);
+        if (run_pass(job, PASS_IF_CONVERT)) run_pass(job, PASS_CLEAN_CFG);
     }
 }
 
