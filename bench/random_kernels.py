@@ -6,6 +6,7 @@ They have no undefined behaviour, and no result that depends on subnormals, NaN 
 """
 import random
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 INTEGERS = {"u8": 8, "u16": 16, "u32": 32, "u64": 64}
@@ -51,7 +52,7 @@ class Writer:
             return f"({kind}){pick([constant, 'scalar', *[self.variable([*INTEGERS])] * 5])}"
         x, y = self.integer(kind, depth - 1), self.integer(kind, self.random.randrange(depth))
         signed, wide, other = SIGNED[kind], "u64" if bits == 64 else "u32", pick([*INTEGERS])
-        forms = [
+        forms: list[Callable[[], str]] = [
             *[lambda: f"({wide}){x} {pick('++--*&|^')} {y}"] * 4,
             lambda: f"({wide}){x} {pick(['<<', '>>'])} ({y} % {bits})",
             lambda: f"({wide}){x} {pick(['<<', '>>'])} {self.random.randrange(bits)}",
@@ -72,7 +73,7 @@ class Writer:
             constant = pick(["0.0f", "1.0f", "-2.5f", "0.3f", "1e4f"])
             return pick([constant, "factor", *[f"(float){self.variable(REALS)}"] * 5])
         x, y = self.real(depth - 1), self.real(self.random.randrange(depth))
-        forms = [
+        forms: list[Callable[[], str]] = [
             *[lambda: f"tame({x} {pick('+-*')} {y})"] * 3,
             lambda: f"tame({x} / ({y} + 0.0f))",
             lambda: f"{pick(['f_min', 'f_max'])}({x}, {y})",
@@ -86,7 +87,7 @@ class Writer:
         pick = self.random.choice
         relation, kind = pick(["<", "<=", ">", ">=", "==", "!="]), pick([*INTEGERS])
         cast = pick(["", f"({SIGNED[kind]})"])
-        forms = [
+        forms: list[Callable[[], str]] = [
             *[lambda: f"{cast}{self.integer(kind, depth)} {relation} {cast}{self.integer(kind, 0)}"] * 2,
             lambda: f"{self.real(depth)} {relation} {self.real(0)}",
             lambda: pick(self.flags),
@@ -117,7 +118,7 @@ class Writer:
         return f"{head} {{ {body} }} {self.labels.pop()}:;"
 
     def statement(self, depth: int) -> str:
-        forms = [
+        forms: list[Callable[[], str]] = [
             *[self.assignment] * 3,
             lambda: f"{self.random.choice(self.flags)} = {self.condition(1)};",
             lambda: f"{self.cell()} = {self.integer('u32', 1)};",

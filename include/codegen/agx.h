@@ -36,7 +36,7 @@ cg_status cg_module_set_cmpsel(cg_module *module, cg_cmpsel strategy);
 cg_status cg_module_set_threadgroup_size(cg_module *module, uint32_t threads);
 
 typedef struct cg_agx_program cg_agx_program;
-enum { CG_AGX_NONE = 0x7fffffff }; /* an index that names nothing */
+typedef enum cg_agx_index { CG_AGX_NONE = 0x7fffffff } cg_agx_index; /* an index that names nothing */
 
 /* Checks the bytes, which may come from a file and have any alignment; null if they are not a whole program. Nothing is
  * copied or to be freed: the program, and what it returns, is good as long as they are. */

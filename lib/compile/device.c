@@ -4,7 +4,6 @@
 #include "compile/compile.h"
 #include "compile/passes.h"
 #include "ir/clone.h"
-#include "mir/mir.h"
 
 static Changed run_hook(Job *job, Pass *hook) { return hook ? hook(job) : CHANGED_NOTHING; }
 Changed device_lower(Job *job) { return run_hook(job, job->target->device->lower); }
@@ -25,18 +24,8 @@ static void generate_function(Job *job, const Function *original) {
     run_pass(job, PASS_DCE);
     if (run_pass(job, PASS_GPU_PRESSURE)) run_pass(job, PASS_DCE);
     run_pass(job, PASS_GPU_ARRANGE);
-
-    MFunction machine = {.arena = arena_make(job->env)};
-    if (job->target->backend) {
-        run_pass(job, PASS_PREPARE);
-        job->machine = &machine;
-        run_pass(job, PASS_SELECT);
-        run_pass(job, PASS_ALLOCATE);
-    }
     run_pass(job, PASS_GPU_EMIT);
-    arena_clear(&machine.arena);
     ir_function_free(job->fn);
-    job->machine = NULL;
     job->fn = NULL;
 }
 
@@ -45,6 +34,7 @@ void compile_for_device(Job *job, Arena *arena, bool as_text, Buffer *out) {
     job->program = device->begin(job, arena, as_text);
     for (SymbolId id = 1; id < job->module->symbols.count; id++) {
         const Symbol *symbol = ir_symbol(job->module, id);
+        if (device->compiles_only_kernels && !(symbol->flags & FN_KERNEL)) continue;
         if (symbol->body && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY) generate_function(job, symbol->body);
     }
     device->write(job, out);

@@ -7,12 +7,12 @@
 struct Device {
     /* How many 16-bit halves of registers a thread can use before fewer threads run at once. */
     u32 roomy_halves;
+    bool compiles_only_kernels; /* into which `adopt` has all else inlined */
     /* Optional. Sees the whole module before it is optimized, and again each time that is repeated. */
     void (*adopt)(Job *job);
     /* Returns the empty program, which lives in `arena`. */
     void *(*begin)(Job *job, Arena *arena, bool as_text);
-    /* Each function with a body is copied, and then meets these, of which the first two are optional. If the target has
-     * a `Backend`, selection and allocation run before `emit`, which finds their result in `Job.machine`. */
+    /* Each function with a body is copied, and then meets these, of which the first two are optional. */
     Pass *lower;   /* before legalization */
     Pass *arrange; /* last, on legal IR */
     Pass *emit;

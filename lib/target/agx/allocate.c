@@ -143,6 +143,14 @@ static void take_back(Shader *shader, const MFunction *machine, u32 first_spill_
     shader->starts[shader_blocks(shader)] = shader->code.count;
 }
 
+static u32 halves_in_use(const Shader *shader) {
+    u32 halves = shader->reserved;
+    vec_each (inst, &shader->code)
+        for (const Operand *operand = inst->operands; operand < inst->operands + AGX_OPERANDS; operand++)
+            if (is_register(*operand)) halves = MAX(halves, operand->value + operand->width);
+    return halves;
+}
+
 void agx_allocate(Shader *shader) {
     Job *job = shader->job;
     const Options *options = job->options;
@@ -163,6 +171,7 @@ void agx_allocate(Shader *shader) {
     u32 first_spill_byte = (u32)align_up(shader->kernel->stack_bytes, 4);
     shader->kernel->stack_bytes = first_spill_byte + (u32)frame_start(job).locals.fixed;
     take_back(shader, &machine, first_spill_byte);
+    shader->kernel->register_halves = halves_in_use(shader);
     arena_clear(&machine.arena);
     job->options = options;
     job->machine = outer;

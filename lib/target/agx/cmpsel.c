@@ -16,7 +16,7 @@ typedef struct Fuser {
     u32 budget;
     AgxCode moved; /* for CMPSEL_BACKWARD: selects, in the order of the compares that they go after */
     U32Vec places;
-    u32 next_moved, fused;
+    u32 next_moved;
 } Fuser;
 
 static bool is_cmpsel(const AgxInst *inst) { return inst->op == AGX_ICMPSEL || inst->op == AGX_FCMPSEL; }
@@ -126,7 +126,7 @@ static void fuse_users(Fuser *f, u32 index) {
         if (!only_tests(user, boolean) || (f->strategy == CMPSEL_BACKWARD && !can_move_back(user))) continue;
         if (!job_may_rewrite(shader->job)) return;
         fuse(compare, user);
-        f->fused++;
+        shader->fused++;
         if (f->strategy != CMPSEL_BACKWARD) continue;
         vec_push(shader->arena, &f->moved, *user);
         vec_push(shader->arena, &f->places, index);
@@ -141,16 +141,16 @@ static void append_moved(void *context, AgxInst inst, u32 index) {
         shader_append(f->shader, f->moved.items[f->next_moved]);
 }
 
-void agx_fuse_compares(Shader *shader, Cmpsel strategy) {
+void agx_fuse_compares(Shader *shader, Cmpsel strategy, u32 slack) {
     if (strategy == CMPSEL_OFF) return;
     Fuser f = {.shader = shader, .strategy = strategy, .uses = shader_uses(shader)};
     if (strategy == CMPSEL_PRESSURE) {
         f.liveness = shader_liveness(shader, &f.uses);
-        f.budget = MIN(agx_occupancy(f.liveness.peak).halves, shader_limit(shader)) - AGX_SLACK;
+        u32 room = MIN(agx_occupancy(f.liveness.peak).halves, shader_limit(shader));
+        f.budget = slack < room ? MAX(room - slack, MIN(f.liveness.peak, room)) : 0;
     }
     for (u32 index = 0; index < shader->code.count; index++)
         if (is_compare(&shader->code.items[index])) fuse_users(&f, index);
     if (f.moved.count) shader_rewrite(shader, append_moved, &f);
-    job_count(shader->job, "fused-compares", f.fused);
     agx_clean_up(shader);
 }

@@ -37,9 +37,6 @@ static void write_code(Shader *shader) {
         if (program->as_text) list(kernel, inst, bytes, size);
         buffer_append(&kernel->code, bytes, size);
         kernel->instructions++;
-        for (const Operand *operand = inst->operands; operand < inst->operands + AGX_OPERANDS; operand++)
-            if (is_register(*operand))
-                kernel->register_halves = MAX(kernel->register_halves, operand->value + operand->width);
     }
     for (u32 i = 0; i < PADDING_TRAPS; i++)
         buffer_append(&kernel->code, bytes, agx_encode(&(AgxInst){.op = AGX_TRAP}, bytes));
@@ -50,18 +47,58 @@ static Cmpsel strategy_of(const Options *options) {
     return options->level ? CMPSEL_PRESSURE : CMPSEL_OFF;
 }
 
+static Shader copy_of(const Shader *original) {
+    Shader copy = *original;
+    Arena *arena = copy.arena;
+    copy.code.items = arena_copy(arena, copy.code.items, copy.code.count * sizeof(AgxInst));
+    copy.code.capacity = copy.code.count;
+    copy.widths.items = arena_copy(arena, copy.widths.items, copy.widths.count);
+    copy.widths.capacity = copy.widths.count;
+    copy.starts = arena_copy(arena, copy.starts, (shader_blocks(original) + 1) * sizeof(u32));
+    copy.kernel = arena_copy(arena, copy.kernel, sizeof(Kernel));
+    const Buffer *uniforms = &original->kernel->uniforms;
+    copy.kernel->uniforms = buffer_make(uniforms->arena);
+    buffer_append(&copy.kernel->uniforms, uniforms->bytes, uniforms->size);
+    return copy;
+}
+
+static Shader attempt(const Shader *unfused, Cmpsel strategy, u32 slack) {
+    Shader shader = copy_of(unfused);
+    agx_fuse_compares(&shader, strategy, slack);
+    if (shader.job->options->level) agx_schedule(&shader);
+    agx_place_operands(&shader);
+    agx_allocate(&shader);
+    return shader;
+}
+
+static bool costs_no_more(const Kernel *kernel, const Kernel *other) {
+    return agx_occupancy(kernel->register_halves).threads >= agx_occupancy(other->register_halves).threads &&
+           kernel->spills <= other->spills;
+}
+
+/* Liveness only predicts what the allocator will need. So where CMPSEL_PRESSURE leaves less than full occupancy, it is
+ * held against the unfused code, and fuses less until it is no worse. */
+static Shader fuse_and_allocate(const Shader *unfused, Cmpsel strategy) {
+    static const u16 wider_slacks[] = {2 * AGX_SLACK, AGX_REGISTER_HALVES};
+    Shader fused = attempt(unfused, strategy, AGX_SLACK);
+    if (strategy != CMPSEL_PRESSURE || costs_no_more(fused.kernel, &(Kernel){0})) return fused;
+    Shader plain = attempt(unfused, CMPSEL_OFF, 0);
+    for (u32 i = 0; !costs_no_more(fused.kernel, plain.kernel); i++)
+        fused = i < COUNT_OF(wider_slacks) ? attempt(unfused, strategy, wider_slacks[i]) : plain;
+    return fused;
+}
+
 Changed agx_emit(Job *job) {
     const Program *program = job->program;
     Shader shader = {
         .job = job, .arena = &job->scratch, .kernel = vec_last(&program->kernels), .loops = job_loops(job)};
-    const Kernel *kernel = shader.kernel;
+    Kernel *kernel = shader.kernel;
     agx_select(&shader);
     agx_clean_up(&shader);
     if (job->options->level) agx_schedule(&shader);
-    agx_fuse_compares(&shader, strategy_of(job->options));
-    if (job->options->level) agx_schedule(&shader);
-    agx_place_operands(&shader);
-    agx_allocate(&shader);
+    shader = fuse_and_allocate(&shader, strategy_of(job->options));
+    *kernel = *shader.kernel;
+    shader.kernel = kernel;
     if (kernel->stack_bytes > AGX_STACK_BYTES)
         ir_fail(job->module, STATUS_UNSUPPORTED, ir_own_symbol(job->fn)->loc,
                 "'%s' needs more than the %u bytes of stack that a thread can have on agx",
@@ -73,6 +110,7 @@ Changed agx_emit(Job *job) {
     job_count(job, "instructions", kernel->instructions);
     job_count(job, "register-halves", kernel->register_halves);
     job_count(job, "code-bytes", kernel->code.size);
+    job_count(job, "fused-compares", shader.fused);
     job_count(job, "spills", kernel->spills);
     return CHANGED_NOTHING;
 }

@@ -11,7 +11,8 @@ void agx_adopt(Job *job) {
         if (!symbol->body) continue;
         symbol->flags = (symbol->flags | FN_ALWAYS_INLINE) & ~(u32)(FN_NO_INLINE | FN_NO_OPTIMIZE);
         if (!(symbol->flags & FN_KERNEL)) {
-            symbol->linkage = LINKAGE_AVAILABLE_EXTERNALLY;
+            symbol->linkage = LINKAGE_INTERNAL;
+            symbol->visibility = VISIBILITY_DEFAULT;
             symbol->comdat = (Str){0};
         }
         vec_each (inst, &symbol->body->insts)

@@ -39,13 +39,15 @@ typedef struct Shader {
     u32 *starts;    /* by position in that order, and one more: where the block's code starts */
     Vec(u8) widths; /* by Virtual */
     u32 reserved;   /* the halves below this are not allocated */
-    u32 label_count;
+    u32 label_count, fused;
 } Shader;
 
 void agx_select(Shader *shader);
 void agx_clean_up(Shader *shader);
 void agx_schedule(Shader *shader);
-void agx_fuse_compares(Shader *shader, Cmpsel strategy);
+/* CMPSEL_PRESSURE raises the peak only while `slack` halves stay free. With AGX_REGISTER_HALVES it adds none anywhere.
+ */
+void agx_fuse_compares(Shader *shader, Cmpsel strategy, u32 slack);
 void agx_place_operands(Shader *shader);
 void agx_allocate(Shader *shader);
 void agx_structure(Shader *shader);

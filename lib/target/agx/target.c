@@ -100,6 +100,7 @@ static const Costs costs = {
 
 static const Device device = {
     .roomy_halves = 96,
+    .compiles_only_kernels = true,
     .adopt = agx_adopt,
     .begin = agx_begin_program,
     .lower = agx_lower,
