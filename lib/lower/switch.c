@@ -2,6 +2,7 @@
  *
  *     1, 2, 3, 5, 6, 8, 1000  becomes  if (x - 1 <= 7) goto table[x - 1]; else if (x == 1000) ...
  */
+#include "analysis/known_bits.h"
 #include "base/sort.h"
 #include "lower/lowering.h"
 
@@ -294,6 +295,12 @@ static void emit_search(Switch *s, const Cluster *first, const Cluster *end, Bou
     emit_search(s, middle, end, (Bounds){middle->low, bounds.high});
 }
 
+/* A table that covers all that a masked value can be needs no range check. */
+static Bounds bounds_of(const Lowering *l, Ref value) {
+    u64 highest = low_mask(bits_of(l, value) - 1), zeros = known_bits(l->fn, value).zeros;
+    return zeros > highest ? (Bounds){0, (i64)(highest & ~zeros)} : (Bounds){-(i64)highest - 1, (i64)highest};
+}
+
 static void lower_switch(Lowering *l, Block block) {
     Function *fn = l->fn;
     Ref terminator = ir_terminator(fn, block);
@@ -306,8 +313,7 @@ static void lower_switch(Lowering *l, Block block) {
     ir_build_at_end(&l->b, block);
     if (s.ranges.count) {
         find_clusters(&s, l->legality->action(l->job->cpu, fn, &l->source) == ACTION_LEGAL);
-        i64 highest = (i64)low_mask(bits_of(l, s.value) - 1);
-        emit_search(&s, s.clusters.items, s.clusters.items + s.clusters.count, (Bounds){-highest - 1, highest});
+        emit_search(&s, s.clusters.items, s.clusters.items + s.clusters.count, bounds_of(l, s.value));
     } else {
         jump(&s, (Way){0});
     }

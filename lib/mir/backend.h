@@ -19,6 +19,7 @@ struct Backend {
 
     /* Selection. */
 
+    bool chains_compares; /* so a select on two conditions is better left whole */
     /* Optional. The target's own rewrites of the IR, which leave the blocks as they are. */
     void (*before_selection)(Job *job);
     /* Sets `callee_saved`, and makes the target's own `Selector.state`. */

@@ -131,14 +131,15 @@ static void select_sum_of(Selector *s, Ref ref, Ref x, Ref y, bool subtracts) {
         return;
     if (!subtracts && !is_private_product(s, y) && (is_private_product(s, x) || merit(s, x, true) > merit(s, y, true)))
         SWAP(x, y);
+    Modified right = a64_modified(s, y, true);
     if (is_private_product(s, y))
         multiply_add(s, ref, y, x, subtracts);
     else if (subtracts && a64_is_value(s, x, 0) && as_shift(s, y).kind != ROR)
         apply_modified(s, A64_NEG, ref, 0, as_shift(s, y));
-    else if (a64_negated(s, y))
-        apply_modified(s, A64_ADD + !subtracts, ref, x, a64_modified(s, a64_negated(s, y), true));
+    else if (right.extends || right.kind != LSL || !select_has_one_use(s, y) || !a64_negated(s, right.ref))
+        apply_modified(s, A64_ADD + subtracts, ref, x, right);
     else
-        apply_modified(s, A64_ADD + subtracts, ref, x, a64_modified(s, y, true));
+        apply_modified(s, A64_ADD + !subtracts, ref, x, (Modified){a64_negated(s, right.ref), false, LSL, right.amount});
 }
 
 static void select_logic(Selector *s, Ref ref) {

@@ -11,6 +11,7 @@
     X(BIC,             "bic",         0x0a200000, SHIFTED,       SD) \
     X(ORN,             "orn",         0x2a200000, SHIFTED,       SD) \
     X(EON,             "eon",         0x4a200000, SHIFTED,       SD) \
+    X(SUBS,            "subs",        0x6b000000, SHIFTED,       SD) \
     X(CMP,             "cmp",         0x6b00001f, SHIFTED_TEST,  SD) \
     X(CMN,             "cmn",         0x2b00001f, SHIFTED_TEST,  SD) \
     X(TST,             "tst",         0x6a00001f, SHIFTED_TEST,  SD) \

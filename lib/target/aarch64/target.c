@@ -41,6 +41,7 @@ static const Backend backend = {
     .registers = {banks, classes, clobbers, COUNT_OF(banks), COUNT_OF(classes)},
     .stack_align_log2 = 4,
     .function_align = 16,
+    .chains_compares = true,
     .before_selection = a64_prepare,
     .begin = a64_begin,
     .class_of = a64_class_of,
