@@ -84,6 +84,12 @@ TEST(atomics_of_lse_keep_their_meaning) {
     run_ok("llvm-objdump-22 -d guest.o | grep casal");
 }
 
+TEST(strict_alignment_is_refused) {
+    write_temp("in.ll", STR("define void @f() { ret void }"));
+    EXPECT_CONTAINS(run_command(CODEGEN " --target=aarch64 --features=+strict-align -c in.ll -o ours.o").err,
+                    "'strict-align' is not");
+}
+
 /* Its tables and its ends are out of the reach of ADR and of conditional branches. */
 TEST(a_function_may_be_longer_than_a_mebibyte) {
     enum { STEPS = 270000 };

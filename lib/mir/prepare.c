@@ -184,7 +184,8 @@ Changed prepare_for_selection(Job *job) {
         delay_increments(fn, uses, &job->scratch);
         for (Block block = ENTRY_BLOCK, end = fn->blocks.count; block < end; block++)
             if (ir_op(fn, ir_terminator(fn, block)) == OP_BRANCH) split_conditions(fn, uses, block);
-        if (job->target->costs->select <= INSTRUCTION_COST && !job->target->backend->chains_compares) split_selects(fn, uses);
+        if (job->target->costs->select <= INSTRUCTION_COST && !job->target->backend->chains_compares)
+            split_selects(fn, uses);
         ir_each_block (block, fn)
             if (ir_block(fn, block)->preds.count > 1) spread_return(fn, block, &job->scratch);
     }

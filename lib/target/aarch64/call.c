@@ -149,7 +149,7 @@ static void select_variadic_entry(Selector *s) {
 }
 
 void a64_select_entry(Selector *s) {
-    s->machine->reserved.words[0] = 1U << SCRATCH | 1U << SCRATCH2 | 1U << FP | 1U << LR | 1U << SP;
+    s->machine->reserved.words[0] = 1U << SCRATCH | 1U << SCRATCH2 | 1U << X18 | 1U << FP | 1U << SP;
     if (((A64State *)s->state)->register_save_slot)
         select_variadic_entry(s);
     else

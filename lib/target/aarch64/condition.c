@@ -327,7 +327,8 @@ static void select_abs(Selector *s, Ref ref) {
     Ref x = a64_arg(s, ref, 0);
     u32 size = a64_size(s, ref);
     bool subtracts = select_is_private(s, x, OP_SUB);
-    Reg value = subtracts ? a64_apply(s, a64(A64_SUBS, size), a64_gpr(s), a64_arg(s, x, 0), a64_arg(s, x, 1), 0) : select_use(s, x);
+    Reg value = subtracts ? a64_apply(s, a64(A64_SUBS, size), a64_gpr(s), a64_arg(s, x, 0), a64_arg(s, x, 1), 0)
+                          : select_use(s, x);
     if (!subtracts) a64_compute(s, a64(A64_CMP_IMM, size), 0, value, 0, 0);
     finish_choice(s, ref, (Choice){a64(A64_CSNEG, size), value, value}, CC_PL);
 }

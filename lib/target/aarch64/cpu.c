@@ -21,13 +21,19 @@ static const CpuModel models[] = {
 
 static const Feature features[] = {
     {"fp-armv8", 0, 0}, {"neon", 0, 0}, {"lse", HAS_LSE, 0}, {"sve", HAS_SVE, 0},
-    {"sve2", HAS_SVE2, HAS_SVE},
+    {"sve2", HAS_SVE2, HAS_SVE}, {"strict-align", NEEDS_ALIGNMENT, 0},
 };
 /* clang-format on */
 
 static const FeatureTable table = {"AArch64", models, COUNT_OF(models), features, COUNT_OF(features)};
 
-Cpu a64_find_cpu(Env *env, Place place, CpuName name) { return features_resolve(&table, env, place, name); }
+Cpu a64_find_cpu(Env *env, Place place, CpuName name) {
+    Cpu cpu = features_resolve(&table, env, place, name);
+    if (cpu_has(cpu, NEEDS_ALIGNMENT))
+        env_fail(env, STATUS_UNSUPPORTED, place,
+                 "AArch64 code uses unaligned accesses, so 'strict-align' is not supported");
+    return cpu;
+}
 
 static u64 host_features(void) {
 #if defined(__aarch64__)

@@ -3,7 +3,7 @@
 
 #include "target/target.h"
 
-enum { HAS_LSE = 1 << 0, HAS_SVE = 1 << 1, HAS_SVE2 = 1 << 2 /* only implies SVE */ };
+enum { HAS_LSE = 1 << 0, HAS_SVE = 1 << 1, HAS_SVE2 = 1 << 2 /* only implies SVE */, NEEDS_ALIGNMENT = 1 << 3 };
 
 Cpu a64_find_cpu(Env *env, Place place, CpuName name);
 CpuName a64_host_cpu(Arena *arena);

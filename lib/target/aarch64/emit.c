@@ -69,7 +69,8 @@ static bool sets_flags_by_lanes(u32 op) { return (op >= A64_Z_CMPEQ && op <= A64
 static FlagEffect flag_effect(const MInst *inst) {
     u32 op = inst->op;
     bool is_chained = (op >= A64_CCMP && op <= A64_CCMN_IMM) || op == A64_FCCMP;
-    return is_compare(op) || op == A64_SUBS || is_chained || sets_flags_by_lanes(op) || op == A64_P_PTEST || op >= A64_FIRST_BARRIER
+    return is_compare(op) || op == A64_SUBS || is_chained || sets_flags_by_lanes(op) || op == A64_P_PTEST ||
+                   op >= A64_FIRST_BARRIER
                ? FLAGS_LOST
                : FLAGS_KEPT;
 }

@@ -38,8 +38,8 @@ static i64 scalable_bytes(const Emitter *e) {
 static Saved saved_units(const Emitter *e) {
     Saved saved = {0};
     if (has_record(e)) saved.units[saved.count++] = FP;
-    if (has_record(e) || e->machine->has_calls) saved.units[saved.count++] = LR;
-    for (u64 left = e->frame.saved.words[0] & ~saved_vectors(e); left; left &= left - 1)
+    if (has_record(e) || e->machine->has_calls || bitset_has(e->frame.saved.words, LR)) saved.units[saved.count++] = LR;
+    for (u64 left = e->frame.saved.words[0] & ~saved_vectors(e) & ~((u64)1 << LR); left; left &= left - 1)
         saved.units[saved.count++] = (u8)trailing_zeros(left);
     return saved;
 }

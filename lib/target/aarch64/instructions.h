@@ -8,7 +8,8 @@
 #include "target/aarch64/scalar_instructions.h"
 #include "target/aarch64/sve_instructions.h"
 
-/* The low five bits of a unit are its encoding. The two scratch registers belong to emission. */
+/* The low five bits of a unit are its encoding. The two scratch registers belong to emission, and X18 to
+ * the platform. */
 enum { X0, X1, X8 = 8, SCRATCH = 16, SCRATCH2, X18, FP = 29, LR, SP, V0, P0 = 64, ZR = 95 };
 
 enum {

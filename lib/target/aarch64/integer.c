@@ -139,7 +139,8 @@ static void select_sum_of(Selector *s, Ref ref, Ref x, Ref y, bool subtracts) {
     else if (right.extends || right.kind != LSL || !select_has_one_use(s, y) || !a64_negated(s, right.ref))
         apply_modified(s, A64_ADD + subtracts, ref, x, right);
     else
-        apply_modified(s, A64_ADD + !subtracts, ref, x, (Modified){a64_negated(s, right.ref), false, LSL, right.amount});
+        apply_modified(s, A64_ADD + !subtracts, ref, x,
+                       (Modified){a64_negated(s, right.ref), false, LSL, right.amount});
 }
 
 static void select_logic(Selector *s, Ref ref) {

@@ -55,9 +55,10 @@ void a64_begin(Selector *s) {
     A64State *state = s->state = arena_new(&s->job->scratch, A64State);
     state->notes = arena_zeroed(&s->job->scratch, u8, s->fn->insts.count);
     if (s->job->options->level) a64_choose_signed_loads(s);
-    s->machine->callee_saved.words[0] = SAVED_GPRS | SAVED_VECTORS;
-    if (a64_is_sve_signature(s->fn, s->fn->signature))
-        s->machine->callee_saved = (UnitSet){{SAVED_GPRS | SVE_SAVED_VECTORS, SVE_SAVED_PREDICATES}};
+    bool keeps_more = a64_is_sve_signature(s->fn, s->fn->signature);
+    u64 integers = SAVED_GPRS | 1U << LR; /* which calls overwrite, but which may serve between them once it is saved */
+    s->machine->callee_saved = keeps_more ? (UnitSet){{integers | SVE_SAVED_VECTORS, SVE_SAVED_PREDICATES}}
+                                          : (UnitSet){{integers | SAVED_VECTORS}};
 }
 
 u32 a64_class_of(const Selector *s, Type type) {
