@@ -279,6 +279,9 @@ TEST(every_operation_is_built_inspected_printed_and_read) {
             EXPECT(strcmp(text, printed(copy_module(m))) == 0, "the copy differs:\n%s", text);
             printed(parsed(text));
         }
+    /* The next ones cannot stand alone, or need types of their own: see exceptions.c and the tests of vectors. */
+    ck_assert_int_eq(op, CG_OP_INVOKE);
+    op = CG_OP_STORE_FIELDS + 1;
     cg_module *m = cg_module_new(NULL);
     cg_build(define(m, "f", cg_type_void(m), NULL, 0), op, NULL, NULL, 0, 0);
     EXPECT(strstr(cg_module_error(m), "is not an operation"), "the table above lacks operation %d", (int)op);
