@@ -16,6 +16,8 @@ enum {
     MAX_PHIS = 24,
     MAX_DEPTH = 3,           /* of the condition */
     MAX_EDGES_CONSULTED = 3, /* back from the block */
+    LARGE_FUNCTION = 1024,   /* in blocks; from here on, restoring SSA has a budget */
+    CROSSINGS_PER_BLOCK = 64,
 };
 
 typedef struct Definition {
@@ -35,6 +37,8 @@ typedef struct Threader {
     u32 *definitions_of; /* by Ref: a list, for the values of blocks that were copied */
     Vec(Definition) definitions;
     Vec(SortItem) decided; /* the successor, and the edge that leads there */
+    u32 *reach;            /* by Ref: how many blocks on its last use is */
+    u64 crossings_left;
 } Threader;
 
 /* One way into a block. */
@@ -159,6 +163,32 @@ static bool is_cheap_to_copy(const Function *fn, Block block) {
     return true;
 }
 
+static void measure_reaches(Threader *t) {
+    const Function *fn = t->fn;
+    u32 *position = arena_zeroed(t->arena, u32, fn->blocks.count);
+    for (u32 i = 0; i < t->tree->order.count; i++) position[t->tree->order.items[i]] = i;
+    t->reach = arena_zeroed(t->arena, u32, fn->insts.count);
+    t->crossings_left = (u64)CROSSINGS_PER_BLOCK * fn->blocks.count;
+    vec_each (user, &fn->insts) {
+        if (!user->block) continue;
+        ir_each_operand (operand, fn, user) {
+            u32 from = position[ir_inst(fn, *operand)->block], to = position[user->block];
+            if (to > from) t->reach[*operand] = MAX(t->reach[*operand], to - from);
+        }
+    }
+}
+
+/* Each value of a copied block costs the blocks that lie between it and its last use. */
+static bool can_afford_copying(Threader *t, Block block) {
+    if (t->tree->order.count < LARGE_FUNCTION) return true;
+    if (!t->reach) measure_reaches(t);
+    u64 crossings = 0;
+    ir_each_inst (ref, t->fn, block) crossings += t->reach[ref];
+    if (crossings > t->crossings_left) return false;
+    t->crossings_left -= crossings;
+    return true;
+}
+
 /* Copying. */
 
 static void define(Threader *t, Ref original, Block block, Ref value) {
@@ -229,7 +259,8 @@ static void thread_block(Threader *t, Block block) {
         if (job_may_rewrite(t->job))
             vec_push(t->arena, &t->decided, (SortItem){succ, map_pair(edge.block, edge.index)});
     }
-    if (t->decided.count && !t->definitions_of) {
+    if (!t->decided.count || !can_afford_copying(t, block)) return;
+    if (!t->definitions_of) {
         t->cloner = cloner_make(t->arena, fn, &t->b);
         t->definitions_of = arena_zeroed(t->arena, u32, fn->insts.count);
         vec_extend_to(t->arena, &t->definitions, 1);

@@ -36,7 +36,8 @@ static void check_unwind_edge(const Allocation *a, const Node *from, const Node 
     for (const MInst *inst = mir_invoked_call(a->machine, from->block); inst->op != MOP_INVOKE; inst++)
         mir_each_operand (operand, a->machine, inst) {
             const Value *value = &a->values[operand->reg];
-            ENSURE(a->job->env, !mir_is_def(operand) || value->flags & VALUE_REPEATABLE || !lives_into(a, value, pad),
+            bool is_traced = (value->flags & (VALUE_PLANNED | VALUE_REPEATABLE)) == VALUE_PLANNED;
+            ENSURE(a->job->env, !mir_is_def(operand) || !is_traced || !lives_into(a, value, pad),
                    "a landing pad uses only what was made before the call");
         }
 }

@@ -31,9 +31,12 @@ static inline bool is_touch(const Allocation *a, const Value *value, const Use *
 }
 
 static inline void touch_loops(Planner *planner, Web *web, LoopId loop) {
+    enum { MAX_LEVELS = 32 }; /* loops further out only get a poorer plan */
     web->is_in_loop |= loop != 0;
-    for (; loop && planner->touched[loop] != planner->stamp; loop = planner->a->loops->all.items[loop].parent)
+    for (u32 level = 0; loop && planner->touched[loop] != planner->stamp && level < MAX_LEVELS; level++) {
         planner->touched[loop] = planner->stamp;
+        loop = planner->a->loops->all.items[loop].parent;
+    }
 }
 
 /* The starts in one word that the web cannot have for the whole range. */
