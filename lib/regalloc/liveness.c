@@ -19,6 +19,7 @@ typedef struct Scan {
     const Node *node;
     u32 use_count;
     Position next_call;
+    UnitSet homes; /* given to the tuples of this block */
 } Scan;
 
 static inline void note_use(Scan *scan, Reg reg, Position at) {
@@ -127,6 +128,22 @@ static void note_collect(const Scan *scan, const MInst *inst, u32 index) {
     }
 }
 
+/* Fields that outlive their block are planned before their tuple has a place, so one is suggested to them all. */
+static void note_split(Scan *scan, const MInst *inst) {
+    Allocation *a = scan->a;
+    const MOperand *fields = mir_operands(a->machine, inst), *tuple = fields + inst->count - 1;
+    u32 planned = 0;
+    for (const MOperand *field = fields; field < tuple; field++) planned += (a->values[field->reg].flags & VALUE_PLANNED) != 0;
+    const Class *class = &a->classes[a->machine->classes.items[tuple->reg]];
+    u32 word = class->first_word;
+    u64 starts = class->starts.words[word] & ~starts_meeting(class, scan->homes.words[word] | a->unsaved.words[word]);
+    if (planned < 2 || !starts) return;
+    Unit home = a->values[tuple->reg].hint = lowest_unit(word, starts);
+    units_add(&scan->homes, class, home);
+    for (const MOperand *field = fields; field < tuple; field++)
+        if (a->values[field->reg].hint == NO_UNIT) a->values[field->reg].hint = (Unit)(home + field->part);
+}
+
 static void scan_inst(Scan *scan, u32 index) {
     Allocation *a = scan->a;
     const MInst *inst = inst_at(a, index);
@@ -149,6 +166,7 @@ static void scan_inst(Scan *scan, u32 index) {
     }
     if (roles & ROLE_TIED || inst->op == MOP_COPY) note_tie(scan, inst, index);
     if (inst->op == MOP_COLLECT) note_collect(scan, inst, index);
+    if (inst->op == MOP_SPLIT) note_split(scan, inst);
     if (roles & ROLE_FIXED || inst->clobbers) note_claims(scan, inst, index);
 }
 
@@ -157,7 +175,8 @@ static void scan_function(Allocation *a) {
     a->uses[0] = (Use){NEVER, 0};
     for (u32 i = a->node_count; i--;) {
         scan.node = &a->nodes[i];
-        note_phi_inputs(&scan);
+        scan.homes = (UnitSet){0};
+ note_phi_inputs(&scan);
         for (u32 index = scan.node->to / 2; index-- > scan.node->from / 2;) {
             a->node_of[index] = i;
             scan_inst(&scan, index);
