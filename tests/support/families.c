@@ -207,6 +207,12 @@ const Family scalable_families[] = {
         "%r = call $T @llvm.masked.gather($P align 1 %p, $B %k, $T %a)\ncall void @llvm.masked.scatter($T %b, $P align 1 %p, $B %k)")},
     {"i8|i32|i64", SCALABLE_INTS, .subject = {"$T", "$O", .body = "%k = call $B @llvm.get.active.lane.mask($O %a, $O %b)\n"
         "%s = call $T @llvm.stepvector()\n%r = select $B %k, $T %s, $T splat ($E -1)"}},
+    {"%l|%both", SCALABLE_INTS, WITH_MASK("$T", "%first = extractelement $U %c, i64 1\n%n = lshr i8 %first, 4\n"
+        "%l = call $B @llvm.get.active.lane.mask(i8 0, i8 %n)\n%both = and $B %k, %l\n"
+        "%x = call $T @llvm.masked.load(ptr align 8 %m, $B $O, $T %b)\n%p = mul $T %x, %a\n%s = add $T %p, %b\n"
+        "%y = select $B $O, $T %s, $T %b\n%d = sub $T %a, %y\ncall void @llvm.masked.store($T %d, ptr align 8 %m, $B $O)\n"
+        "%z = select $B $O, $T %d, $T zeroinitializer\n%t = call $E @llvm.vector.reduce.add($T %z)\n"
+        "%r = insertelement $T %y, $E %t, i64 0")},
     {"1|3|16|-32|1000", "i32|i64", .subject.body = "%v = call $T @llvm.vscale()\n%x = mul $T %v, $O\n%y = add $T %a, %x\n%r = xor $T %y, %x"},
 };
 /* clang-format on */
