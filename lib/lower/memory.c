@@ -137,7 +137,7 @@ Ref expand_access(Lowering *l, const Inst *inst) {
     if (is_vector(l, type) && size) return access_by_lanes(l, inst, type);
     if (info_of_type(l, type)->kind != KIND_INT) return size > 8 ? 0 : access_as_integer(l, inst, type);
     if (size == 1) return 0;
-    Span span = {0, size, size, size / 2};
+    Span span = {0, size, size, MIN(size / 2, 1U << MIN(inst->align_log2, 3))};
     if (is_load(inst)) return load_span(l, inst, span, type);
     store_span(l, inst, span, inst->args[1]);
     return NO_VALUE;

@@ -248,6 +248,13 @@ static Ref is_within(Switch *s, const Cluster *cluster, Bounds bounds, Ref offse
     return icmp_const(s->l, ICMP_ULE, offset, (i64)distance(cluster->low, cluster->high));
 }
 
+static Ref as_index(Lowering *l, const Cluster *cluster, Ref offset) {
+    if (type_of(l, offset) == TYPE_I64) return offset;
+    bool is_small = distance(cluster->low, cluster->high) <= low_mask(bits_of(l, offset) - 1);
+    return lower_emit(
+        l, (Inst){.op = OP_ZEXT, .flags = is_small ? FLAG_NONNEGATIVE : 0, .type = TYPE_I64, .args = {offset}});
+}
+
 /* Goes on to `miss` if the value is outside the cluster, unless that has no weight and so cannot happen. */
 static void emit_cluster(Switch *s, const Cluster *cluster, Bounds bounds, Way miss, u32 miss_weight) {
     Lowering *l = s->l;
@@ -263,7 +270,7 @@ static void emit_cluster(Switch *s, const Cluster *cluster, Bounds bounds, Way m
     if (is_range) {
         jump(s, hit);
     } else {
-        (cluster->kind == CLUSTER_TABLE ? emit_table : emit_bit_tests)(s, cluster, cast(l, OP_ZEXT, offset, TYPE_I64));
+        (cluster->kind == CLUSTER_TABLE ? emit_table : emit_bit_tests)(s, cluster, as_index(l, cluster, offset));
     }
 }
 

@@ -133,7 +133,8 @@ static void note_split(Scan *scan, const MInst *inst) {
     Allocation *a = scan->a;
     const MOperand *fields = mir_operands(a->machine, inst), *tuple = fields + inst->count - 1;
     u32 planned = 0;
-    for (const MOperand *field = fields; field < tuple; field++) planned += (a->values[field->reg].flags & VALUE_PLANNED) != 0;
+    for (const MOperand *field = fields; field < tuple; field++)
+        planned += (a->values[field->reg].flags & VALUE_PLANNED) != 0;
     const Class *class = &a->classes[a->machine->classes.items[tuple->reg]];
     u32 word = class->first_word;
     u64 starts = class->starts.words[word] & ~starts_meeting(class, scan->homes.words[word] | a->unsaved.words[word]);
@@ -176,7 +177,7 @@ static void scan_function(Allocation *a) {
     for (u32 i = a->node_count; i--;) {
         scan.node = &a->nodes[i];
         scan.homes = (UnitSet){0};
- note_phi_inputs(&scan);
+        note_phi_inputs(&scan);
         for (u32 index = scan.node->to / 2; index-- > scan.node->from / 2;) {
             a->node_of[index] = i;
             scan_inst(&scan, index);

@@ -144,12 +144,19 @@ static bool wishes_sign(u32 wishes, u32 bits) {
     return bits == 32 ? wishes != WANTS_ZEROS : wishes & WANTS_SIGN && !(wishes & WANTS_ZEROS);
 }
 
-/* Inputs that come round a loop are not known yet, and count as unknown. */
+/* An input that comes round a loop is not known yet, but these say something whatever their operands turn out to be. */
+static Extension of_input(const Selector *s, Ref ref) {
+    const Inst *inst = select_inst(s, ref);
+    if (rv_extension(s, ref).sign < ALL) return rv_extension(s, ref);
+    if (inst->op == OP_TRUNC) inst = select_inst(s, inst->args[0]);
+    bool cuts = (inst->op == OP_AND || inst->op == OP_LSHR) && ir_is_const(s->fn, inst->args[1]);
+    return cuts && rv_is_integer(s, inst->type) ? of_arithmetic(s, inst) : unknown;
+}
+
 static Extension of_merge(const Selector *s, const Inst *inst, u32 wishes) {
     Refs inputs = ir_operands(s->fn, inst);
     Extension common = {0, 1};
-    for (u32 i = inst->op == OP_SELECT; i < inputs.count; i++)
-        common = either(common, rv_extension(s, inputs.items[i]));
+    for (u32 i = inst->op == OP_SELECT; i < inputs.count; i++) common = either(common, of_input(s, inputs.items[i]));
     u32 bits = ir_info(s->fn, inst->type)->bits;
     if (bits == 1) return make(1, ALL);
     if (!wishes || (bits == 32 && wishes == WANTS_ZEROS)) return common;

@@ -11,7 +11,7 @@ static Action access_action(Cpu cpu, const Function *fn, const Inst *inst) {
 
 static Action atomic_action(const Function *fn, const Inst *inst) {
     const TypeInfo *info = ir_info(fn, inst->type);
-    if (info->kind == KIND_FLOAT || 8U << inst->align_log2 < info->bits) return ACTION_EXPAND;
+    if (info->kind == KIND_FLOAT || (u64)8 << inst->align_log2 < info->bits) return ACTION_EXPAND;
     return info->bits < 32 ? ACTION_WIDEN : legal_if(inst->op == OP_CMPXCHG || inst->atomic.update != UPDATE_NAND);
 }
 

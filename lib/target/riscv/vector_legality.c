@@ -63,7 +63,7 @@ static bool takes_access(Cpu cpu, const Function *fn, const Inst *inst) {
     /* The bits that fill up the byte of a few lanes would be stored as anything. */
     if (inst->op < OP_MASKED_LOAD || inst->op >= OP_ORDERED_LOAD)
         return data->bits > 1 || data->scalable || data->count >= 8;
-    bool is_aligned = 8U << inst->align_log2 >= data->bits || cpu_has(cpu, HAS_FAST_UNALIGNED_VECTORS);
+    bool is_aligned = (u64)8 << inst->align_log2 >= data->bits || cpu_has(cpu, HAS_FAST_UNALIGNED_VECTORS);
     return data->bits > 1 && is_aligned && (!has_fields || ir_field_count(fn, inst) * rvv_registers(data) <= MAX_GROUP);
 }
 
