@@ -63,10 +63,10 @@ TEST(misuse_of_a_program_is_harmless) {
     ck_assert_int_eq(cg_agx_write_data(NULL, 0, room), CG_ERROR_INVALID);
 
     cg_module *module = cg_module_new("m");
-    ck_assert_int_eq(cg_module_set_cmpsel(module, (cg_cmpsel)7), CG_ERROR_INVALID);
+    ck_assert_int_eq(cg_module_set_agx_cmpsel(module, (cg_agx_cmpsel)7), CG_ERROR_INVALID);
     cg_module_free(module);
     module = cg_module_new("m");
-    ck_assert_int_eq(cg_module_set_threadgroup_size(module, 1025), CG_ERROR_INVALID);
+    ck_assert_int_eq(cg_module_set_agx_threadgroup_size(module, 1025), CG_ERROR_INVALID);
     cg_module_free(module);
 }
 

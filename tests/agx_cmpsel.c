@@ -95,7 +95,7 @@ static void count_fusions(void *user, const char *name, uint64_t amount) {
 TEST_EACH(strategies_fire_where_they_should, COUNT_OF(shapes)) {
     const char *ir = test_format("%s%s", declarations, kernel_of(0, shapes[row].body));
     for (u32 i = 0; i < STRATEGIES; i++) {
-        cg_module *module = agx_module(ir, (AgxSettings){.cmpsel = CG_CMPSEL_OFF + i});
+        cg_module *module = agx_module(ir, (AgxSettings){.cmpsel = CG_AGX_CMPSEL_OFF + i});
         u64 count = 0;
         cg_module_on_stat(module, count_fusions, &count);
         const char *listing = cg_module_emit_assembly(module, NULL);
@@ -115,15 +115,15 @@ TEST(fused_code_gives_the_hosts_results_even_for_nan) {
     KernelFile file = kernel_open(write_temp("shapes.ll", buffer_as_str(&ir)));
     for (u32 i = 0; i < STRATEGIES; i++)
         kernel_check(&file, test_format("strategy %u", i), agx_run,
-                     (void *)agx_compile(file.ir, (AgxSettings){.cmpsel = CG_CMPSEL_OFF + i}));
+                     (void *)agx_compile(file.ir, (AgxSettings){.cmpsel = CG_AGX_CMPSEL_OFF + i}));
 }
 
 TEST(backward_moves_the_select_to_the_compare) {
     const char *ir = test_format(
         "%s%s", declarations,
         kernel_of(0, "%c = fcmp olt float %a, %b\nstore i32 %i, ptr %pj\n%r = select i1 %c, i32 7, i32 8\n"));
-    const char *backward = agx_listing(ir, (AgxSettings){.cmpsel = CG_CMPSEL_BACKWARD});
-    const char *greedy = agx_listing(ir, (AgxSettings){.cmpsel = CG_CMPSEL_GREEDY});
+    const char *backward = agx_listing(ir, (AgxSettings){.cmpsel = CG_AGX_CMPSEL_BACKWARD});
+    const char *greedy = agx_listing(ir, (AgxSettings){.cmpsel = CG_AGX_CMPSEL_GREEDY});
     ck_assert(strstr(backward, "fcmpsel lt") < strstr(backward, "device_store"));
     ck_assert(strstr(greedy, "fcmpsel lt") > strstr(greedy, "device_store"));
 }
@@ -148,30 +148,30 @@ static const char *crowded_kernel(u32 crowd) {
     return buffer_as_str(&ir).data;
 }
 
-static u32 figure_of(u32 crowd, cg_cmpsel strategy, u32 threadgroup_size, cg_agx_figure figure) {
+static u32 figure_of(u32 crowd, cg_agx_cmpsel strategy, u32 threadgroup_size, cg_agx_figure figure) {
     AgxSettings settings = {.level = 2, .cmpsel = strategy, .threadgroup_size = threadgroup_size};
     return cg_agx_kernel_figure(agx_compile(crowded_kernel(crowd), settings), 0, figure);
 }
 
 TEST(pressure_fuses_all_while_there_is_room) {
-    ck_assert_str_eq(agx_listing(crowded_kernel(20), (AgxSettings){.level = 2, .cmpsel = CG_CMPSEL_PRESSURE}),
-                     agx_listing(crowded_kernel(20), (AgxSettings){.level = 2, .cmpsel = CG_CMPSEL_GREEDY}));
+    ck_assert_str_eq(agx_listing(crowded_kernel(20), (AgxSettings){.level = 2, .cmpsel = CG_AGX_CMPSEL_PRESSURE}),
+                     agx_listing(crowded_kernel(20), (AgxSettings){.level = 2, .cmpsel = CG_AGX_CMPSEL_GREEDY}));
 }
 
 TEST(pressure_stops_where_greedy_loses_threads_or_spills) {
-    ck_assert_uint_lt(figure_of(40, CG_CMPSEL_GREEDY, 0, CG_AGX_MAX_THREADS), 1024);
-    ck_assert_uint_eq(figure_of(40, CG_CMPSEL_PRESSURE, 0, CG_AGX_MAX_THREADS), 1024);
-    ck_assert_uint_gt(figure_of(40, CG_CMPSEL_GREEDY, 1024, CG_AGX_SPILLS), 0);
-    ck_assert_uint_eq(figure_of(40, CG_CMPSEL_PRESSURE, 1024, CG_AGX_SPILLS), 0);
-    ck_assert_uint_lt(figure_of(40, CG_CMPSEL_PRESSURE, 0, CG_AGX_INSTRUCTIONS),
-                      figure_of(40, CG_CMPSEL_OFF, 0, CG_AGX_INSTRUCTIONS));
+    ck_assert_uint_lt(figure_of(40, CG_AGX_CMPSEL_GREEDY, 0, CG_AGX_MAX_THREADS), 1024);
+    ck_assert_uint_eq(figure_of(40, CG_AGX_CMPSEL_PRESSURE, 0, CG_AGX_MAX_THREADS), 1024);
+    ck_assert_uint_gt(figure_of(40, CG_AGX_CMPSEL_GREEDY, 1024, CG_AGX_SPILLS), 0);
+    ck_assert_uint_eq(figure_of(40, CG_AGX_CMPSEL_PRESSURE, 1024, CG_AGX_SPILLS), 0);
+    ck_assert_uint_lt(figure_of(40, CG_AGX_CMPSEL_PRESSURE, 0, CG_AGX_INSTRUCTIONS),
+                      figure_of(40, CG_AGX_CMPSEL_OFF, 0, CG_AGX_INSTRUCTIONS));
 }
 
 TEST(the_default_never_costs_threads) {
     for (u32 crowd = 30; crowd < 130; crowd++) {
-        ck_assert_uint_ge(figure_of(crowd, CG_CMPSEL_DEFAULT, 0, CG_AGX_MAX_THREADS),
-                          figure_of(crowd, CG_CMPSEL_OFF, 0, CG_AGX_MAX_THREADS));
-        ck_assert_uint_le(figure_of(crowd, CG_CMPSEL_DEFAULT, 0, CG_AGX_SPILLS),
-                          figure_of(crowd, CG_CMPSEL_OFF, 0, CG_AGX_SPILLS));
+        ck_assert_uint_ge(figure_of(crowd, CG_AGX_CMPSEL_DEFAULT, 0, CG_AGX_MAX_THREADS),
+                          figure_of(crowd, CG_AGX_CMPSEL_OFF, 0, CG_AGX_MAX_THREADS));
+        ck_assert_uint_le(figure_of(crowd, CG_AGX_CMPSEL_DEFAULT, 0, CG_AGX_SPILLS),
+                          figure_of(crowd, CG_AGX_CMPSEL_OFF, 0, CG_AGX_SPILLS));
     }
 }

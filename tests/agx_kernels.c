@@ -16,7 +16,7 @@ static const char *const shaders[] = {"algorithms", "crowded", "geometry", "imag
 
 static void check_that_fusion_pays(const char *ir) {
     const cg_agx_program *fused = agx_compile(ir, (AgxSettings){.level = 2});
-    const cg_agx_program *plain = agx_compile(ir, (AgxSettings){.level = 2, .cmpsel = CG_CMPSEL_OFF});
+    const cg_agx_program *plain = agx_compile(ir, (AgxSettings){.level = 2, .cmpsel = CG_AGX_CMPSEL_OFF});
     i64 saved = 0;
     for (u32 i = 0; i < cg_agx_kernel_count(fused); i++) {
         saved += (i64)cg_agx_kernel_figure(plain, i, CG_AGX_INSTRUCTIONS) -

@@ -291,14 +291,14 @@ TEST(properties_reach_the_text) {
     cg_module *m = cg_module_new(NULL);
     cg_type *word = cg_type_int(m, 32), *ptr = cg_type_pointer(m, 0), *vector = cg_type_vector(m, word, 2);
     cg_signature *signature = cg_signature_new(m, word, &ptr, 1);
-    signature = cg_signature_with_attributes(signature, 0, CG_PARAM_BYVAL | CG_PARAM_NOALIAS, vector, 0);
+    signature = cg_signature_with_attributes(signature, 0, CG_PARAM_BYVAL | CG_PARAM_NO_ALIAS, vector, 0);
     cg_symbol *f = cg_function_new(m, "f", cg_signature_with_attributes(signature, CG_RESULT, CG_PARAM_SEXT, NULL, 0));
     cg_function_set_attributes(f, CG_FUNCTION_COLD | CG_FUNCTION_INLINE_HINT);
     cg_symbol_set_linkage(f, CG_LINKAGE_WEAK_ODR);
     cg_symbol_set_visibility(f, CG_VISIBILITY_PROTECTED);
     cg_builder *b = cg_function_define(f);
     cg_value *pointer = cg_builder_param(b, 0), *loaded = cg_build_load(b, word, pointer);
-    cg_value_set_ordering(loaded, CG_ORDER_ACQUIRE, CG_SCOPE_THREAD);
+    cg_value_set_ordering(loaded, CG_ORDERING_ACQUIRE, CG_SCOPE_THREAD);
     cg_value *sum = binary_with(b, CG_OP_ADD, loaded, 1), *store = cg_build_store(b, pointer, sum);
     cg_value_set_flags(sum, CG_FLAG_NUW);
     cg_value_set_flags(store, CG_FLAG_VOLATILE);

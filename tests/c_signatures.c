@@ -101,14 +101,14 @@ static CType random_aggregate(Generator *g, u32 depth) {
 }
 
 static void mark_leaves(cg_type *type, u8 *bytes, u8 *mask) {
-    cg_kind kind = cg_type_kind(type);
+    cg_type_kind kind = cg_type_kind_of(type);
     u64 size = cg_type_size(type);
     if (cg_type_union_member(type, 0)) {
         for (u32 i = 0; cg_type_union_member(type, i); i++) mark_leaves(cg_type_union_member(type, i), bytes, mask);
-    } else if (kind == CG_KIND_STRUCT || kind == CG_KIND_ARRAY) {
+    } else if (kind == CG_TYPE_KIND_STRUCT || kind == CG_TYPE_KIND_ARRAY) {
         for (u32 i = 0; i < cg_type_count(type); i++) {
-            cg_type *member = kind == CG_KIND_STRUCT ? cg_type_field(type, i) : cg_type_element(type);
-            u64 offset = kind == CG_KIND_STRUCT ? cg_type_field_offset(type, i) : i * cg_type_size(member);
+            cg_type *member = kind == CG_TYPE_KIND_STRUCT ? cg_type_field(type, i) : cg_type_element(type);
+            u64 offset = kind == CG_TYPE_KIND_STRUCT ? cg_type_field_offset(type, i) : i * cg_type_size(member);
             mark_leaves(member, bytes + offset, mask + offset);
         }
     } else {
@@ -125,12 +125,13 @@ static void print_bytes(Buffer *out, const u8 *bytes, u64 size) {
 
 static Value random_value(Generator *g) {
     Value value = {.c = below(g, 2) ? random_aggregate(g, 2) : random_scalar(g), .number = g->value_count++};
-    value.by_pointer = cg_type_kind(value.c.type) == CG_KIND_STRUCT && !below(g, 3);
+    value.by_pointer = cg_type_kind_of(value.c.type) == CG_TYPE_KIND_STRUCT && !below(g, 3);
     u8 bytes[MAX_SIZE] = {0}, mask[MAX_SIZE] = {0};
     u64 size = cg_type_size(value.c.type);
     EXPECT(size <= MAX_SIZE, "a type is too large");
     for (u64 i = 0; i < size; i++) bytes[i] = (u8)below(g, 256);
-    if (cg_type_kind(value.c.type) == CG_KIND_FLOAT) bytes[0] = bytes[size - 1] = 0x41; /* no NaN, in either order */
+    if (cg_type_kind_of(value.c.type) == CG_TYPE_KIND_FLOAT)
+        bytes[0] = bytes[size - 1] = 0x41; /* no NaN, in either order */
     mark_leaves(value.c.type, bytes, mask);
     buffer_printf(&g->source, "_Static_assert(sizeof(%s) == %u, \"\");\nunion { char b[%u]; %s v; } v%u = {",
                   value.c.name, (u32)size, (u32)size + 1, value.c.name, value.number);
@@ -143,7 +144,7 @@ static Value random_value(Generator *g) {
 }
 
 static bool is_narrow(const Value *value) {
-    return cg_type_kind(value->c.type) == CG_KIND_INT && cg_type_bits(value->c.type) < 64;
+    return cg_type_kind_of(value->c.type) == CG_TYPE_KIND_INT && cg_type_bits(value->c.type) < 64;
 }
 
 /* Using a narrow integer as a long shows whether it was extended as GCC assumes. */

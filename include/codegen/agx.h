@@ -19,21 +19,21 @@ extern "C" {
 #endif
 
 /* When a compare is fused into the selects, branches and ballots that test it. */
-typedef enum cg_cmpsel {
-    CG_CMPSEL_DEFAULT = 0, /* CG_CMPSEL_PRESSURE, and at level 0 CG_CMPSEL_OFF */
-    CG_CMPSEL_OFF = 1,
-    CG_CMPSEL_GREEDY = 2,    /* always */
-    CG_CMPSEL_BACKWARD = 3,  /* if both selected values are constants or uniforms; the select moves to the compare */
-    CG_CMPSEL_FORWARD = 4,   /* if a compared value is a constant or a uniform */
-    CG_CMPSEL_ALL_USERS = 5, /* if every user can fuse, so that the boolean goes */
-    CG_CMPSEL_PRESSURE = 6   /* unless the longer lives of the compared values would cost occupancy or a spill */
-} cg_cmpsel;
+typedef enum cg_agx_cmpsel {
+    CG_AGX_CMPSEL_DEFAULT = 0, /* CG_AGX_CMPSEL_PRESSURE, and at level 0 CG_AGX_CMPSEL_OFF */
+    CG_AGX_CMPSEL_OFF = 1,
+    CG_AGX_CMPSEL_GREEDY = 2,   /* always */
+    CG_AGX_CMPSEL_BACKWARD = 3, /* if both selected values are constants or uniforms; the select moves to the compare */
+    CG_AGX_CMPSEL_FORWARD = 4,  /* if a compared value is a constant or a uniform */
+    CG_AGX_CMPSEL_ALL_USERS = 5, /* if every user can fuse, so that the boolean goes */
+    CG_AGX_CMPSEL_PRESSURE = 6   /* unless the longer lives of the compared values would cost occupancy or a spill */
+} cg_agx_cmpsel;
 
 /* Other targets ignore these two. */
-cg_status cg_module_set_cmpsel(cg_module *module, cg_cmpsel strategy);
+cg_status cg_module_set_agx_cmpsel(cg_module *module, cg_agx_cmpsel strategy);
 /* The most threads that a threadgroup will have, up to 1024. A kernel spills rather than take so many registers that
  * they do not fit. With 0, the default, it may take all, and CG_AGX_MAX_THREADS tells what fits. */
-cg_status cg_module_set_threadgroup_size(cg_module *module, uint32_t threads);
+cg_status cg_module_set_agx_threadgroup_size(cg_module *module, uint32_t threads);
 
 typedef struct cg_agx_program cg_agx_program;
 typedef enum cg_agx_index { CG_AGX_NONE = 0x7fffffff } cg_agx_index; /* an index that names nothing */

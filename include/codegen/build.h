@@ -61,8 +61,8 @@ cg_status cg_variable_set(cg_builder *builder, cg_variable *variable, cg_value *
 
 /* Instructions. */
 
-/* Any operation from CG_OP_ADD on. `type` is that of the result, and may be null unless op.h says that it is given.
- * `immediate` is 0 unless op.h mentions it. */
+/* Any operation but those that op.h gives calls of their own. `type` is that of the result, and may be null unless op.h
+ * says that it is given. `immediate` is 0 unless op.h mentions it. */
 cg_value *cg_build(cg_builder *builder, cg_op op, cg_type *type, cg_value *const *operands, uint32_t count,
                    uint64_t immediate);
 /* Its short forms. Comparisons are binary operations. */

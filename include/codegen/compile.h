@@ -30,9 +30,9 @@ cg_status cg_module_optimize(cg_module *module);
  * error. The result is good until the module is next printed, emitted or freed; the same module and options always
  * give the same bytes. */
 
-/* A relocatable, position-independent ELF object. */
+/* A relocatable, position-independent ELF object. For PTX it is the text, and for AGX a program; see agx.h. */
 const void *cg_module_emit_object(cg_module *module, size_t *size);
-/* Text for a GNU-style assembler, which ends in a zero byte. `size` may be null. */
+/* Text for a GNU-style assembler, PTX, or a listing of AGX code. It ends in a zero byte. `size` may be null. */
 const char *cg_module_emit_assembly(cg_module *module, size_t *size);
 
 /* The reference interpreter defines what the IR means. It runs a module for the host as it stands, with fresh globals

@@ -59,8 +59,7 @@ cg_status cg_jit_enable_jitdump(cg_jit *jit, const char *directory);
 const void *cg_module_emit_saved_code(cg_module *module, size_t *size);
 /* As cg_jit_add, but from such bytes, which are not kept. `errors` is any module for this machine, such as a new one:
  * it lends its memory and takes the error. Damaged bytes are CG_ERROR_INVALID; those for another machine, for CPU
- * features that this one lacks or in a later format are CG_ERROR_UNSUPPORTED. They are code, so they must be trusted.
- */
+ * features that this one lacks or in a later format are CG_ERROR_UNSUPPORTED. Being code, they must be trusted. */
 cg_code *cg_jit_add_saved_code(cg_jit *jit, cg_module *errors, const void *bytes, size_t size);
 
 /* An entry is a function whose address stays while its code changes. It passes any call on to its target.

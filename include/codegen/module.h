@@ -63,8 +63,8 @@ const char *cg_module_error_file(const cg_module *module);
 uint32_t cg_module_error_line(const cg_module *module);
 uint32_t cg_module_error_column(const cg_module *module);
 
-/* Chooses the target by a triple such as "x86_64-linux-gnu". It decides sizes and byte order, so it comes before any
- * symbol is added and before cg_module_parse, where it overrides the triple in the text. */
+/* Chooses the target by a triple such as "x86_64-linux-gnu", or by "ptx" or "agx". It decides sizes and byte order, so
+ * it comes before any symbol is added and before cg_module_parse, where it overrides the triple in the text. */
 cg_status cg_module_set_target(cg_module *module, const char *triple);
 /* The triple that the module will be compiled for. */
 const char *cg_module_target(cg_module *module);

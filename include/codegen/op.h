@@ -123,8 +123,7 @@ typedef enum cg_op {
     CG_OP_SGT = 98,
     CG_OP_SGE = 99,
 
-    /* (x, y), floats of one type: an i1. With a NaN, the ordered ones (FO) are false and the unordered ones (FU) true.
-     */
+    /* (x, y), floats of one type: an i1. A NaN makes the ordered ones (FO) false and the unordered (FU) true. */
     CG_OP_FOEQ = 100, /* C's == */
     CG_OP_FONE = 101,
     CG_OP_FOLT = 102,
@@ -210,7 +209,7 @@ typedef enum cg_op {
     CG_OP_PREFETCH = 170, /* (pointer); the immediate is a locality from 0 to 3, plus 4 if for writing */
 
     /* (pointer, value): updates memory atomically, and gives the old value. These and the next two start as
-     * CG_ORDER_SEQ_CST. */
+     * CG_ORDERING_SEQ_CST. */
     CG_OP_ATOMIC_XCHG = 171,
     CG_OP_ATOMIC_ADD = 172,
     CG_OP_ATOMIC_SUB = 173,
@@ -315,12 +314,12 @@ typedef enum cg_loop_hint {
 
 /* As in C11. */
 typedef enum cg_ordering {
-    CG_ORDER_NONE = 0, /* not atomic */
-    CG_ORDER_RELAXED = 1,
-    CG_ORDER_ACQUIRE = 2,
-    CG_ORDER_RELEASE = 3,
-    CG_ORDER_ACQ_REL = 4,
-    CG_ORDER_SEQ_CST = 5
+    CG_ORDERING_NONE = 0, /* not atomic */
+    CG_ORDERING_RELAXED = 1,
+    CG_ORDERING_ACQUIRE = 2,
+    CG_ORDERING_RELEASE = 3,
+    CG_ORDERING_ACQ_REL = 4,
+    CG_ORDERING_SEQ_CST = 5
 } cg_ordering;
 
 /* Whom an atomic operation synchronizes with. */

@@ -26,10 +26,10 @@ cg_symbol *cg_module_next_symbol(cg_module *module, cg_symbol *previous);
 /* All symbols. */
 
 typedef enum cg_symbol_kind {
-    CG_SYMBOL_NONE = 0, /* after an error */
-    CG_SYMBOL_FUNCTION = 1,
-    CG_SYMBOL_GLOBAL = 2,
-    CG_SYMBOL_ALIAS = 3
+    CG_SYMBOL_KIND_NONE = 0, /* after an error */
+    CG_SYMBOL_KIND_FUNCTION = 1,
+    CG_SYMBOL_KIND_GLOBAL = 2,
+    CG_SYMBOL_KIND_ALIAS = 3
 } cg_symbol_kind;
 
 /* With LLVM's meanings. */
@@ -115,7 +115,7 @@ typedef enum cg_function_attribute {
     CG_FUNCTION_NO_BUILTIN = 0x800, /* nothing is assumed from, or turned into, a C library name */
     CG_FUNCTION_INLINE_HINT = 0x10000,
     CG_FUNCTION_NO_OPTIMIZE = 0x20000,
-    CG_FUNCTION_SMALL = 0x40000, /* optimize for size */
+    CG_FUNCTION_OPTIMIZE_SIZE = 0x40000, /* optimize for size */
     CG_FUNCTION_FRAME_POINTER = 0x80000,
     CG_FUNCTION_NO_RED_ZONE = 0x100000,
     CG_FUNCTION_MUST_PROGRESS = 0x200000, /* a loop with no effects ends */

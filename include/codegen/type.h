@@ -27,8 +27,7 @@ cg_type *cg_type_array(cg_module *module, cg_type *element, uint64_t count);
 cg_type *cg_type_struct(cg_module *module, cg_type *const *fields, uint32_t count);
 /* With no padding, and an alignment of 1. */
 cg_type *cg_type_packed_struct(cg_module *module, cg_type *const *fields, uint32_t count);
-/* A C union. It is a struct in which the address of field i is that of member i: to reach one, put the union in memory.
- */
+/* A C union: a struct in which the address of field i is that of member i. To reach one, put the union in memory. */
 cg_type *cg_type_union(cg_module *module, cg_type *const *members, uint32_t count);
 /* A struct of `count` fields that are all this scalable vector. Unlike other structs that hold scalable vectors it has
  * a size, so it can be loaded, stored and given a slot. */
@@ -36,18 +35,18 @@ cg_type *cg_type_tuple(cg_module *module, cg_type *vector, uint32_t count);
 /* Has the size and the alignment of the target's `va_list`. */
 cg_type *cg_type_va_list(cg_module *module);
 
-typedef enum cg_kind {
-    CG_KIND_NONE = 0, /* after an error */
-    CG_KIND_VOID = 1,
-    CG_KIND_INT = 2,
-    CG_KIND_FLOAT = 3,
-    CG_KIND_POINTER = 4,
-    CG_KIND_VECTOR = 5,
-    CG_KIND_ARRAY = 6,
-    CG_KIND_STRUCT = 7
-} cg_kind;
+typedef enum cg_type_kind {
+    CG_TYPE_KIND_NONE = 0, /* after an error */
+    CG_TYPE_KIND_VOID = 1,
+    CG_TYPE_KIND_INT = 2,
+    CG_TYPE_KIND_FLOAT = 3,
+    CG_TYPE_KIND_POINTER = 4,
+    CG_TYPE_KIND_VECTOR = 5,
+    CG_TYPE_KIND_ARRAY = 6,
+    CG_TYPE_KIND_STRUCT = 7
+} cg_type_kind;
 
-cg_kind cg_type_kind(cg_type *type);
+cg_type_kind cg_type_kind_of(cg_type *type);
 /* Of a scalar, or of a vector's element; 0 for the rest. */
 uint32_t cg_type_bits(cg_type *type);
 uint32_t cg_type_address_space(cg_type *type);
@@ -81,7 +80,7 @@ typedef enum cg_convention {
     CG_CONVENTION_FAST = 1,
     CG_CONVENTION_COLD = 2,
     /* The callee keeps some vector registers, as in the vector conventions of SVE and RVV; elsewhere it is C's. */
-    CG_CONVENTION_VECTOR = 3,
+    CG_CONVENTION_VECTOR = 3
 } cg_convention;
 
 /* Stands for the result where a parameter's index is expected. */
@@ -91,14 +90,14 @@ typedef enum cg_param_index { CG_RESULT = -1 } cg_param_index;
 typedef enum cg_param_attribute {
     CG_PARAM_ZEXT = 0x1,
     CG_PARAM_SEXT = 0x2,
-    CG_PARAM_NOEXT = 0x4,
+    CG_PARAM_NO_EXT = 0x4,
     CG_PARAM_BYVAL = 0x8, /* points to the callee's own copy of the pointee */
     CG_PARAM_SRET = 0x10, /* points to where the result goes */
     CG_PARAM_NEST = 0x20,
-    CG_PARAM_NOALIAS = 0x40,
+    CG_PARAM_NO_ALIAS = 0x40,
     CG_PARAM_NO_CAPTURE = 0x80,
     CG_PARAM_READ_ONLY = 0x100,
-    CG_PARAM_NON_NULL = 0x200,
+    CG_PARAM_NONNULL = 0x200,
     CG_PARAM_STACK_ALIGN_16 = 0x400 /* if it is passed on the stack: alignstack(16) */
 } cg_param_attribute;
 

@@ -3,16 +3,16 @@
 
 #include "obj/agx_program.h"
 
-cg_status cg_module_set_cmpsel(cg_module *module, cg_cmpsel strategy) {
+cg_status cg_module_set_agx_cmpsel(cg_module *module, cg_agx_cmpsel strategy) {
     static const u8 strategies[] = {CMPSEL_DEFAULT, CMPSEL_OFF,       CMPSEL_GREEDY,  CMPSEL_BACKWARD,
                                     CMPSEL_FORWARD, CMPSEL_ALL_USERS, CMPSEL_PRESSURE};
     ENTER_STATUS(module);
-    REQUIRE(module, (u32)strategy < COUNT_OF(strategies), "%d is not a cg_cmpsel", (int)strategy);
+    REQUIRE(module, (u32)strategy < COUNT_OF(strategies), "%d is not a cg_agx_cmpsel", (int)strategy);
     module->options.cmpsel = strategies[strategy];
     return CG_OK;
 }
 
-cg_status cg_module_set_threadgroup_size(cg_module *module, uint32_t threads) {
+cg_status cg_module_set_agx_threadgroup_size(cg_module *module, uint32_t threads) {
     ENTER_STATUS(module);
     REQUIRE(module, threads <= MAX_BLOCK_THREADS, "a threadgroup has at most %d threads, not %u", MAX_BLOCK_THREADS,
             threads);

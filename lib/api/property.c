@@ -67,14 +67,14 @@ cg_status cg_value_set_ordering(cg_value *instruction, cg_ordering ordering, cg_
     Atomic atomic = atomic_of(inst);
     atomic.ordering = (u8)enum_in(instruction, &orderings, ordering);
     atomic.scope = (u8)enum_in(instruction, &scopes, scope);
-    require_property(instruction, atomic.ordering || is_load_or_store(inst->op), "CG_ORDER_NONE");
+    require_property(instruction, atomic.ordering || is_load_or_store(inst->op), "CG_ORDERING_NONE");
     set_order(inst, atomic);
     require_well_typed(instruction, inst);
     return CG_OK;
 }
 
 cg_ordering cg_value_ordering(cg_value *value, cg_scope *scope) {
-    ENTER(value, CG_ORDER_NONE);
+    ENTER(value, CG_ORDERING_NONE);
     Atomic atomic = atomic_of(inst_of(value));
     GIVE(scope, enum_out(&scopes, atomic.scope));
     return enum_out(&orderings, atomic.ordering);

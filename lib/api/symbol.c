@@ -217,7 +217,7 @@ const char *cg_symbol_name(cg_symbol *symbol) {
 }
 
 cg_symbol_kind cg_symbol_kind_of(cg_symbol *symbol) {
-    ENTER(symbol, CG_SYMBOL_NONE);
+    ENTER(symbol, CG_SYMBOL_KIND_NONE);
     return enum_out(&symbol_kinds, to_read(symbol, ANY_SYMBOL)->kind);
 }
 

@@ -79,13 +79,13 @@ static const TypeInfo *info_of(const cg_type *type) {
     return type_info(types_of(type), type_in(type, type, "the type"));
 }
 
-cg_kind cg_type_kind(cg_type *type) {
-    static const cg_kind kinds[] = {
-        [KIND_VOID] = CG_KIND_VOID,       [KIND_INT] = CG_KIND_INT,       [KIND_FLOAT] = CG_KIND_FLOAT,
-        [KIND_POINTER] = CG_KIND_POINTER, [KIND_VECTOR] = CG_KIND_VECTOR, [KIND_ARRAY] = CG_KIND_ARRAY,
-        [KIND_STRUCT] = CG_KIND_STRUCT,
+cg_type_kind cg_type_kind_of(cg_type *type) {
+    static const cg_type_kind kinds[] = {
+        [KIND_VOID] = CG_TYPE_KIND_VOID,       [KIND_INT] = CG_TYPE_KIND_INT,       [KIND_FLOAT] = CG_TYPE_KIND_FLOAT,
+        [KIND_POINTER] = CG_TYPE_KIND_POINTER, [KIND_VECTOR] = CG_TYPE_KIND_VECTOR, [KIND_ARRAY] = CG_TYPE_KIND_ARRAY,
+        [KIND_STRUCT] = CG_TYPE_KIND_STRUCT,
     };
-    ENTER(type, CG_KIND_NONE);
+    ENTER(type, CG_TYPE_KIND_NONE);
     return kinds[info_of(type)->kind];
 }
 

@@ -6,8 +6,8 @@ cg_module *agx_module(const char *ir, AgxSettings settings) {
     cg_module *module = cg_module_new("in.ll");
     cg_module_set_target(module, "agx");
     cg_module_set_level(module, settings.level);
-    cg_module_set_cmpsel(module, settings.cmpsel);
-    cg_module_set_threadgroup_size(module, settings.threadgroup_size);
+    cg_module_set_agx_cmpsel(module, settings.cmpsel);
+    cg_module_set_agx_threadgroup_size(module, settings.threadgroup_size);
     cg_module_set_stress_registers(module, settings.stresses_registers);
     cg_module_set_check_registers(module, true);
     cg_module_verify_after(module, "gpu-arrange");
@@ -91,14 +91,14 @@ void agx_run(void *program, const Launch *launch) { run_in_session(&(Session){pr
 
 void agx_check_everywhere(const KernelFile *file, u32 least_level) {
     static const AgxSettings all[] = {
-        {"off", 2, CG_CMPSEL_OFF, 0, false},
-        {"greedy", 2, CG_CMPSEL_GREEDY, 0, false},
-        {"backward", 2, CG_CMPSEL_BACKWARD, 0, false},
-        {"forward", 2, CG_CMPSEL_FORWARD, 0, false},
-        {"all-users", 2, CG_CMPSEL_ALL_USERS, 0, false},
-        {"pressure", 2, CG_CMPSEL_PRESSURE, 0, false},
-        {"-O1 with few registers", 1, CG_CMPSEL_DEFAULT, 0, true},
-        {"-O0", 0, CG_CMPSEL_DEFAULT, 0, false},
+        {"off", 2, CG_AGX_CMPSEL_OFF, 0, false},
+        {"greedy", 2, CG_AGX_CMPSEL_GREEDY, 0, false},
+        {"backward", 2, CG_AGX_CMPSEL_BACKWARD, 0, false},
+        {"forward", 2, CG_AGX_CMPSEL_FORWARD, 0, false},
+        {"all-users", 2, CG_AGX_CMPSEL_ALL_USERS, 0, false},
+        {"pressure", 2, CG_AGX_CMPSEL_PRESSURE, 0, false},
+        {"-O1 with few registers", 1, CG_AGX_CMPSEL_DEFAULT, 0, true},
+        {"-O0", 0, CG_AGX_CMPSEL_DEFAULT, 0, false},
     };
     for (const AgxSettings *settings = all; settings < all + COUNT_OF(all) && settings->level >= least_level;
          settings++) {

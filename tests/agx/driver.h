@@ -9,7 +9,7 @@
 typedef struct AgxSettings {
     const char *name;
     u32 level;
-    cg_cmpsel cmpsel;
+    cg_agx_cmpsel cmpsel;
     u32 threadgroup_size;
     bool stresses_registers;
 } AgxSettings;

@@ -26,17 +26,17 @@ static void *zeroed(size_t count, size_t size) {
 
 static cg_type *copy_type(Copier *c, cg_type *type) {
     uint64_t count = cg_type_count(type);
-    switch (cg_type_kind(type)) {
-    case CG_KIND_VOID: return cg_type_void(c->to);
-    case CG_KIND_INT: return cg_type_int(c->to, cg_type_bits(type));
-    case CG_KIND_FLOAT: return cg_type_float(c->to, cg_type_bits(type));
-    case CG_KIND_POINTER: return cg_type_pointer(c->to, cg_type_address_space(type));
-    case CG_KIND_ARRAY: return cg_type_array(c->to, copy_type(c, cg_type_element(type)), count);
-    case CG_KIND_VECTOR: {
+    switch (cg_type_kind_of(type)) {
+    case CG_TYPE_KIND_VOID: return cg_type_void(c->to);
+    case CG_TYPE_KIND_INT: return cg_type_int(c->to, cg_type_bits(type));
+    case CG_TYPE_KIND_FLOAT: return cg_type_float(c->to, cg_type_bits(type));
+    case CG_TYPE_KIND_POINTER: return cg_type_pointer(c->to, cg_type_address_space(type));
+    case CG_TYPE_KIND_ARRAY: return cg_type_array(c->to, copy_type(c, cg_type_element(type)), count);
+    case CG_TYPE_KIND_VECTOR: {
         cg_type *element = copy_type(c, cg_type_element(type));
         return (cg_type_is_scalable(type) ? cg_type_scalable_vector : cg_type_vector)(c->to, element, (uint32_t)count);
     }
-    case CG_KIND_STRUCT: {
+    case CG_TYPE_KIND_STRUCT: {
         cg_type **fields = NEW_ARRAY(cg_type *, count);
         for (uint32_t i = 0; i < count; i++) fields[i] = copy_type(c, cg_type_field(type, i));
         cg_type *copy =
@@ -240,11 +240,11 @@ static void copy_initializer(Copier *c, cg_symbol *global) {
 static void declare(Copier *c, cg_symbol *symbol) {
     const char *name = cg_symbol_name(symbol);
     cg_symbol *copy = NULL;
-    if (cg_symbol_kind_of(symbol) == CG_SYMBOL_FUNCTION) {
+    if (cg_symbol_kind_of(symbol) == CG_SYMBOL_KIND_FUNCTION) {
         copy = cg_function_new(c->to, name, copy_signature(c, cg_function_signature(symbol)));
         cg_function_set_attributes(copy, cg_function_attributes(symbol));
         cg_function_set_cpu(copy, cg_function_cpu(symbol), cg_function_features(symbol));
-    } else if (cg_symbol_kind_of(symbol) == CG_SYMBOL_GLOBAL) {
+    } else if (cg_symbol_kind_of(symbol) == CG_SYMBOL_KIND_GLOBAL) {
         copy = cg_global_new(c->to, name, copy_type(c, cg_global_type(symbol)));
     } else {
         copy = cg_alias_new(c->to, name);
@@ -263,10 +263,10 @@ static void declare(Copier *c, cg_symbol *symbol) {
 }
 
 static void define(Copier *c, cg_symbol *symbol) {
-    if (cg_symbol_kind_of(symbol) == CG_SYMBOL_FUNCTION) {
+    if (cg_symbol_kind_of(symbol) == CG_SYMBOL_KIND_FUNCTION) {
         cg_function_set_personality(same_symbol(c, symbol), same_symbol(c, cg_function_personality(symbol)));
         copy_body(c, symbol);
-    } else if (cg_symbol_kind_of(symbol) == CG_SYMBOL_GLOBAL) {
+    } else if (cg_symbol_kind_of(symbol) == CG_SYMBOL_KIND_GLOBAL) {
         copy_initializer(c, symbol);
     } else {
         int64_t offset = 0;

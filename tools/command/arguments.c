@@ -101,12 +101,16 @@ static uint64_t parse_count(const char *option, const char *digits) {
     return count;
 }
 
-static cg_cmpsel parse_strategy(const char *name) {
+static cg_agx_cmpsel parse_strategy(const char *name) {
     static const char *const names[] = {
-        [CG_CMPSEL_OFF] = "off",         [CG_CMPSEL_GREEDY] = "greedy",       [CG_CMPSEL_BACKWARD] = "backward",
-        [CG_CMPSEL_FORWARD] = "forward", [CG_CMPSEL_ALL_USERS] = "all-users", [CG_CMPSEL_PRESSURE] = "pressure",
+        [CG_AGX_CMPSEL_OFF] = "off",
+        [CG_AGX_CMPSEL_GREEDY] = "greedy",
+        [CG_AGX_CMPSEL_BACKWARD] = "backward",
+        [CG_AGX_CMPSEL_FORWARD] = "forward",
+        [CG_AGX_CMPSEL_ALL_USERS] = "all-users",
+        [CG_AGX_CMPSEL_PRESSURE] = "pressure",
     };
-    for (cg_cmpsel strategy = CG_CMPSEL_OFF; strategy <= CG_CMPSEL_PRESSURE; strategy++)
+    for (cg_agx_cmpsel strategy = CG_AGX_CMPSEL_OFF; strategy <= CG_AGX_CMPSEL_PRESSURE; strategy++)
         if (strcmp(name, names[strategy]) == 0) return strategy;
     fail(EXIT_USAGE, "--cmpsel needs off, greedy, backward, forward, all-users or pressure, not '%s'", name);
 }

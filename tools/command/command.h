@@ -24,7 +24,7 @@ typedef struct Arguments {
     uint64_t memory_limit;
     bool adds_lines, drops_lines, perf_map;
     const char *jitdump;
-    cg_cmpsel cmpsel;
+    cg_agx_cmpsel cmpsel;
     bool has_fuel;
     uint64_t fuel;
     bool stats, time, remarks, stress_registers, check_registers;

@@ -27,8 +27,8 @@ static void configure(Compilation *c) {
     cg_module_set_threads(module, arguments->threads);
     cg_module_set_memory_limit(module, arguments->memory_limit);
     cg_module_set_cpu(module, arguments->cpu, arguments->features);
-    cg_module_set_cmpsel(module, arguments->cmpsel);
-    cg_module_set_threadgroup_size(module, arguments->threadgroup_size);
+    cg_module_set_agx_cmpsel(module, arguments->cmpsel);
+    cg_module_set_agx_threadgroup_size(module, arguments->threadgroup_size);
     cg_module_set_stress_registers(module, arguments->stress_registers);
     cg_module_set_check_registers(module, arguments->check_registers);
     cg_module_on_print(module, show_function, NULL);
