@@ -1,6 +1,7 @@
 lib_sources += files(
   'address.c',
   'call.c',
+  'common.c',
   'data.c',
   'emit.c',
   'flags.c',

@@ -1,4 +1,5 @@
 /* The selection hooks: where each instruction goes, and the few that belong nowhere else. */
+#include "mir/common.h"
 #include "target/aarch64/emit.h"
 #include "target/aarch64/vector.h"
 
@@ -79,10 +80,6 @@ Ref a64_same_register(const Selector *s, Ref ref) {
     case OP_TRUNC: return a64_is_integer(s, inst->type) ? source : scalable_same_register(s, ref);
     case OP_SELECT:
     case OP_MASK_CAST: return scalable_same_register(s, ref);
-    case OP_PTRTOINT:
-    case OP_INTTOPTR:
-    case OP_SPACE_CAST: return source;
-    case OP_FREEZE: return ir_op(s->fn, source) == OP_POISON || ir_op(s->fn, source) == OP_UNDEF ? 0 : source;
     case OP_BITCAST: return a64_class_of(s, inst->type) == a64_class_of(s, ir_type(s->fn, source)) ? source : 0;
     case OP_ZEXT:
     case OP_SEXT:
@@ -91,13 +88,8 @@ Ref a64_same_register(const Selector *s, Ref ref) {
                        (inst->op == OP_SEXT && (*a64_notes(s, source) & SIGNED_TO) == a64_alu_size(s, ref))
                    ? source
                    : 0;
-    default: return 0;
+    default: return select_retyped_source(s, inst);
     }
-}
-
-static void repeatable(Selector *s, MInst inst, Reg reg, Rm source) {
-    inst.flags = MI_REPEATABLE;
-    EMIT_RM(s, inst, source, def(reg));
 }
 
 /* A scalar, or a vector with these bits in each lane. */
@@ -120,38 +112,24 @@ static bool is_quickly_made(MInst constant) {
 void a64_materialize(Selector *s, Ref ref, Reg reg) {
     const Inst *inst = select_inst(s, ref);
     if (inst->op == OP_SLOT) {
-        repeatable(s, a64(A64_ADDRESS, 8), reg, anchored(ANCHOR_SLOT, select_slot(s, ref), 0));
+        select_repeatable(s, a64(A64_ADDRESS, 8), reg, anchored(ANCHOR_SLOT, select_slot(s, ref), 0));
         return;
     }
     if (inst->op == OP_SYMBOL) {
         MSymbol symbol = select_symbol(inst->symbol);
         bool is_near = select_symbol_is_near(s, inst->symbol);
-        repeatable(s, a64(A64_ADDRESS, 8), reg, anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
+        select_repeatable(s, a64(A64_ADDRESS, 8), reg, anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
         return;
     }
     if (inst->op == OP_CONST && (inst->type != TYPE_F128 || !inst_const_bits(inst))) {
         MInst constant = uniform_constant(s, inst->type, inst_const_bits(inst));
         if (is_quickly_made(constant)) {
-            repeatable(s, constant, reg, (Rm){0});
+            select_repeatable(s, constant, reg, (Rm){0});
             return;
         }
     }
     u32 size = (u32)ir_info(s->fn, inst->type)->size.fixed;
-    repeatable(s, a64(A64_LDR_F, size), reg, anchored(ANCHOR_SYMBOL, select_constant(s, ref, size), 0));
-}
-
-static void select_tls_address(Selector *s, Ref ref) {
-    SymbolId variable = select_inst(s, ref)->symbol;
-    MInst inst = a64_with(A64_TLS_ADDRESS, 8, symbol_map_tls_model(s->job->symbols, variable), 0);
-    inst.anchor = select_symbol(variable);
-    if (inst.variant != TLS_GENERAL_DYNAMIC) {
-        EMIT(s, inst, def(select_def(s, ref)));
-        return;
-    }
-    inst.flags = MI_CALL;
-    inst.clobbers = CLOBBERS_CALL;
-    s->machine->has_calls = true;
-    EMIT(s, inst, def_in(select_def(s, ref), X0));
+    select_repeatable(s, a64(A64_LDR_F, size), reg, anchored(ANCHOR_SYMBOL, select_constant(s, ref, size), 0));
 }
 
 /* Follows the chain of frame records, which only functions that keep one are part of. */
@@ -185,11 +163,6 @@ static void select_stack(Selector *s, Ref ref) {
         EMIT(s, a64(A64_RESTORE_STACK, 8), use(operand));
 }
 
-static void select_opaque(Selector *s, Ref ref) {
-    Reg value = select_use(s, a64_arg(s, ref, 0));
-    a64_update(s, a64(MOP_NONE, 0), select_def(s, ref), value, 0, 0, 0);
-}
-
 static void select_own_return(Selector *s, Ref ref) {
     Placement results = place_results(s, ir_signature(s->fn->module, s->fn->signature));
     select_return(s, ref, &results, a64(A64_RET, 8));
@@ -211,8 +184,8 @@ void a64_select(Selector *s, Ref ref) {
     case OP_RETURN: select_own_return(s, ref); break;
     case OP_CALL: a64_select_call(s, ref); break;
     case OP_VA_START: a64_select_va_start(s, ref); break;
-    case OP_FREEZE: repeatable(s, uniform_constant(s, inst->type, 0), select_def(s, ref), (Rm){0}); break;
-    case OP_TLS_ADDRESS: select_tls_address(s, ref); break;
+    case OP_FREEZE: select_repeatable(s, uniform_constant(s, inst->type, 0), select_def(s, ref), (Rm){0}); break;
+    case OP_TLS_ADDRESS: select_tls_address(s, ref, a64(A64_TLS_ADDRESS, 8), X0, CLOBBERS_CALL); break;
     case OP_ALLOCA:
     case OP_STACK_SAVE:
     case OP_STACK_RESTORE: select_stack(s, ref); break;

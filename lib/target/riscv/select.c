@@ -1,4 +1,5 @@
 /* The selection hooks: where each instruction goes, and the few that belong nowhere else. */
+#include "mir/common.h"
 #include "target/riscv/vector.h"
 
 void rv_begin(Selector *s) {
@@ -20,60 +21,37 @@ Ref rv_same_register(const Selector *s, Ref ref) {
     Ref source = inst->args[0];
     switch (inst->op) {
     case OP_TRUNC: return rv_is_integer(s, inst->type) ? source : 0;
-    case OP_PTRTOINT:
-    case OP_INTTOPTR:
-    case OP_SPACE_CAST: return source;
-    case OP_FREEZE: return ir_op(s->fn, source) == OP_POISON || ir_op(s->fn, source) == OP_UNDEF ? 0 : source;
     case OP_ZEXT:
     case OP_SEXT:
         return rv_is_integer(s, inst->type) && rv_is_extended(s, source, rv_extends_sign(s, inst)) ? source : 0;
     case OP_BITCAST:
     case OP_SHUFFLE:
     case OP_SUBVECTOR: return rvv_same_register(s, inst);
-    default: return 0;
+    default: return select_retyped_source(s, inst);
     }
-}
-
-static void repeatable(Selector *s, MInst inst, Reg reg, Rm source) {
-    inst.flags = MI_REPEATABLE;
-    EMIT_RM(s, inst, source, def(reg));
 }
 
 static void make_scalar(Selector *s, Type type, i64 value, Reg reg) {
     MInst inst =
         rv(rv_is_integer(s, type) ? RV_CONSTANT : RV_FLOAT_CONSTANT, type == TYPE_F16 ? value | -0x10000 : value);
     inst.size = type == TYPE_F64 ? 8 : 4;
-    repeatable(s, inst, reg, (Rm){0});
+    select_repeatable(s, inst, reg, (Rm){0});
 }
 
 void rv_materialize(Selector *s, Ref ref, Reg reg) {
     const Inst *inst = select_inst(s, ref);
     if (inst->op == OP_SLOT) {
-        repeatable(s, rv(RV_ADDRESS, 0), reg, anchored(ANCHOR_SLOT, select_slot(s, ref), 0));
+        select_repeatable(s, rv(RV_ADDRESS, 0), reg, anchored(ANCHOR_SLOT, select_slot(s, ref), 0));
     } else if (inst->op == OP_SYMBOL) {
         MSymbol symbol = select_symbol(inst->symbol);
         bool is_near = select_symbol_is_near(s, inst->symbol);
-        repeatable(s, rv(is_near ? RV_ADDRESS : RV_LD, 0), reg,
-                   anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
+        select_repeatable(s, rv(is_near ? RV_ADDRESS : RV_LD, 0), reg,
+                          anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
     } else if (ir_info(s->fn, inst->type)->kind == KIND_VECTOR) {
         rvv_materialize(s, ref, reg);
     } else {
         make_scalar(s, inst->type, rv_constant_value(s, ref), reg);
     }
-}
-
-static void select_tls_address(Selector *s, Ref ref) {
-    SymbolId variable = select_inst(s, ref)->symbol;
-    MInst inst = {.op = RV_TLS_ADDRESS, .variant = symbol_map_tls_model(s->job->symbols, variable)};
-    inst.anchor = select_symbol(variable);
-    if (inst.variant != TLS_GENERAL_DYNAMIC) {
-        EMIT(s, inst, def(select_def(s, ref)));
-        return;
-    }
-    inst.flags = MI_CALL;
-    inst.clobbers = CLOBBERS_CALL;
-    s->machine->has_calls = true;
-    EMIT(s, inst, def_in(select_def(s, ref), A0));
 }
 
 static Reg value_of(Selector *s, Unit unit) {
@@ -115,11 +93,6 @@ static void select_table_jump(Selector *s, const Inst *inst) {
     EMIT(s, rv(RV_TABLE_JUMP, 0), def(rv_gpr(s)), use(index));
 }
 
-static void select_opaque(Selector *s, Ref ref) {
-    Reg value = select_use(s, select_inst(s, ref)->args[0]);
-    EMIT(s, rv(MOP_NONE, 0), tied(select_def(s, ref)), use(value));
-}
-
 static Reg compute(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     if (rv_is_arithmetic(inst->op)) return rv_held(s, rv_arithmetic(s, ref));
@@ -146,7 +119,7 @@ void rv_select(Selector *s, Ref ref) {
         return;
     }
     if (cpu_has(s->cpu, HAS_V) && ir_per_vscale(s->fn, ref)) {
-        repeatable(s, rv(RV_SCALED, ir_per_vscale(s->fn, ref)), select_def(s, ref), (Rm){0});
+        select_repeatable(s, rv(RV_SCALED, ir_per_vscale(s->fn, ref)), select_def(s, ref), (Rm){0});
         return;
     }
     switch (inst->op) {
@@ -160,7 +133,7 @@ void rv_select(Selector *s, Ref ref) {
     case OP_CALL: rv_select_call(s, ref); break;
     case OP_VA_START: rv_select_va_start(s, ref); break;
     case OP_FREEZE: make_scalar(s, inst->type, 0, select_def(s, ref)); break;
-    case OP_TLS_ADDRESS: select_tls_address(s, ref); break;
+    case OP_TLS_ADDRESS: select_tls_address(s, ref, rv(RV_TLS_ADDRESS, 0), A0, CLOBBERS_CALL); break;
     case OP_ALLOCA:
     case OP_STACK_SAVE:
     case OP_STACK_RESTORE: select_stack(s, ref); break;

@@ -1,5 +1,6 @@
 /* The selection hooks: where each instruction goes, and the few that belong nowhere else. */
 #include "target/s390x/select.h"
+#include "mir/common.h"
 
 enum { NEAR_SLOT_BYTES = 3072 }; /* what a short displacement reaches, less some room for spills and arguments */
 enum { RETURN_ADDRESS_PLACE = 14 * WORD };
@@ -24,32 +25,18 @@ Ref s390_same_register(const Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     Ref source = inst->args[0];
     switch (inst->op) {
-    case OP_TRUNC:
-    case OP_PTRTOINT:
-    case OP_INTTOPTR:
-    case OP_SPACE_CAST: return source;
-    case OP_FREEZE: return ir_op(s->fn, source) == OP_POISON || ir_op(s->fn, source) == OP_UNDEF ? 0 : source;
+    case OP_TRUNC: return source;
     case OP_BITCAST: return s390_class_of(s, inst->type) == s390_class_of(s, ir_type(s->fn, source)) ? source : 0;
     case OP_ZEXT:
     case OP_SEXT: return s390_extends_for_free(s, inst) ? source : 0;
     case OP_EXTRACT_LANE: return s390_inserted_element(s, inst);
-    default: return 0;
+    default: return select_retyped_source(s, inst);
     }
 }
 
-static void select_tls_address(Selector *s, Ref ref) {
-    SymbolId variable = select_inst(s, ref)->symbol;
-    MInst inst = {.op = S390_TLS_ADDRESS, .variant = symbol_map_tls_model(s->job->symbols, variable)};
-    inst.anchor = select_symbol(variable);
-    if (inst.variant != TLS_GENERAL_DYNAMIC) {
-        EMIT(s, inst, def(select_def(s, ref)));
-        return;
-    }
-    inst.flags = MI_CALL;
-    inst.clobbers = CLOBBERS_CALL;
-    s->machine->has_calls = true;
-    Reg table = s390_gpr(s);
-    EMIT(s, inst, def_in(select_def(s, ref), R2), def_in(table, R12));
+static void select_thread_local(Selector *s, Ref ref) {
+    if (select_tls_address(s, ref, s390(S390_TLS_ADDRESS), R2, CLOBBERS_CALL))
+        select_add_operand(s, def_in(s390_gpr(s), R12));
 }
 
 /* With no back chain, there is no way to an outer frame. */
@@ -84,11 +71,6 @@ static void select_table_jump(Selector *s, Ref ref) {
     EMIT(s, s390(S390_TABLE_JUMP), use(offset), early(def(target)));
 }
 
-static void select_opaque(Selector *s, Ref ref) {
-    Reg value = select_use(s, select_inst(s, ref)->args[0]);
-    EMIT(s, s390(MOP_NONE), tied(select_def(s, ref)), use(value));
-}
-
 static void select_zero(Selector *s, Ref ref) {
     u32 class = s390_class_of(s, ir_type(s->fn, ref));
     u16 op = class == CLASS_GPR ? S390_LGHI : class == CLASS_FPR_PAIR ? S390_LZXR : S390_VGBM;
@@ -118,7 +100,7 @@ void s390_select(Selector *s, Ref ref) {
     case OP_IS_CLASS: s390_select_flag(s, select_def(s, ref), ref, 1); break;
     case OP_SELECT: s390_select_choice(s, ref); break;
     case OP_FREEZE: select_zero(s, ref); break;
-    case OP_TLS_ADDRESS: select_tls_address(s, ref); break;
+    case OP_TLS_ADDRESS: select_thread_local(s, ref); break;
     case OP_ALLOCA:
     case OP_STACK_SAVE:
     case OP_STACK_RESTORE: select_stack(s, ref); break;

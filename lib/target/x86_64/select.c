@@ -1,5 +1,6 @@
 /* The selection hooks: where each instruction goes, and the few that belong nowhere else. */
 #include "target/x86_64/select.h"
+#include "mir/common.h"
 
 void x86_begin(Selector *s) {
     s->state = arena_new(&s->job->scratch, X86State);
@@ -17,60 +18,37 @@ Ref x86_same_register(const Selector *s, Ref ref) {
     Ref source = inst->args[0];
     switch (inst->op) {
     case OP_TRUNC: return x86_is_integer(s, inst->type) ? source : 0;
-    case OP_PTRTOINT:
-    case OP_INTTOPTR:
-    case OP_SPACE_CAST: return source;
-    case OP_FREEZE: return ir_op(s->fn, source) == OP_POISON || ir_op(s->fn, source) == OP_UNDEF ? 0 : source;
     case OP_BITCAST: return x86_class_of(s, inst->type) == x86_class_of(s, ir_type(s->fn, source)) ? source : 0;
     case OP_ZEXT:
         return x86_is_integer(s, inst->type) && x86_clean_bits(s, source) <= ir_bits(s->fn, source) ? source : 0;
-    default: return 0;
+    default: return select_retyped_source(s, inst);
     }
 }
 
-static void repeatable(Selector *s, MInst inst, Reg reg, Rm source) {
-    inst.flags = MI_REPEATABLE;
-    EMIT_RM(s, inst, source, def(reg));
-}
-
 static void make_bits(Selector *s, Type type, u64 bits, Reg reg) {
-    repeatable(s, x86_imm(x86_is_integer(s, type) ? X86_CONSTANT : X86_ZERO_VECTOR, 0, (i64)bits), reg, (Rm){0});
+    select_repeatable(s, x86_imm(x86_is_integer(s, type) ? X86_CONSTANT : X86_ZERO_VECTOR, 0, (i64)bits), reg, (Rm){0});
 }
 
 void x86_materialize(Selector *s, Ref ref, Reg reg) {
     const Inst *inst = select_inst(s, ref);
     if (inst->op == OP_SLOT) {
-        repeatable(s, x86(X86_LEA, 8), reg, anchored(ANCHOR_SLOT, select_slot(s, ref), 0));
+        select_repeatable(s, x86(X86_LEA, 8), reg, anchored(ANCHOR_SLOT, select_slot(s, ref), 0));
     } else if (inst->op == OP_SYMBOL) {
         MSymbol symbol = select_symbol(inst->symbol);
         bool is_near = select_symbol_is_near(s, inst->symbol);
-        repeatable(s, x86(is_near ? X86_LEA : X86_MOV, 8), reg,
-                   anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
+        select_repeatable(s, x86(is_near ? X86_LEA : X86_MOV, 8), reg,
+                          anchored(is_near ? ANCHOR_SYMBOL : ANCHOR_GOT, symbol, 0));
     } else if (inst->op == OP_CONST && (x86_is_integer(s, inst->type) || !inst_const_bits(inst))) {
         make_bits(s, inst->type, inst_const_bits(inst), reg);
     } else if (inst->op == OP_CONST && ir_const_value(s->fn, ref) == -1 &&
                ir_info(s->fn, inst->type)->kind == KIND_VECTOR &&
                (x86_class_of(s, inst->type) == CLASS_XMM || cpu_has(s->cpu, HAS_AVX2))) {
-        repeatable(s, x86(X86_ONES_VECTOR, x86_size_of(s, inst->type)), reg, (Rm){0});
+        select_repeatable(s, x86(X86_ONES_VECTOR, x86_size_of(s, inst->type)), reg, (Rm){0});
     } else {
         u32 size = MAX((u32)ir_info(s->fn, inst->type)->size.fixed, 4U);
         MInst load = x86(size == 4 ? X86_MOVSS : size == 8 ? X86_MOVSD : X86_MOVAPS, size);
-        repeatable(s, load, reg, anchored(ANCHOR_SYMBOL, select_constant(s, ref, size), 0));
+        select_repeatable(s, load, reg, anchored(ANCHOR_SYMBOL, select_constant(s, ref, size), 0));
     }
-}
-
-static void select_tls_address(Selector *s, Ref ref) {
-    SymbolId variable = select_inst(s, ref)->symbol;
-    MInst inst = {.op = X86_TLS_ADDRESS, .variant = symbol_map_tls_model(s->job->symbols, variable)};
-    inst.anchor = select_symbol(variable);
-    if (inst.variant != TLS_GENERAL_DYNAMIC) {
-        EMIT(s, inst, def(select_def(s, ref)));
-        return;
-    }
-    inst.flags = MI_CALL;
-    inst.clobbers = CLOBBERS_CALL;
-    s->machine->has_calls = true;
-    EMIT(s, inst, def_in(select_def(s, ref), RAX));
 }
 
 static Reg value_of(Selector *s, Unit unit) {
@@ -119,11 +97,6 @@ static void select_table_jump(Selector *s, Ref ref) {
     EMIT(s, x86(X86_TABLE_JUMP, 8), use(index), early(def(table)), early(def(target)));
 }
 
-static void select_opaque(Selector *s, Ref ref) {
-    Reg value = select_use(s, select_inst(s, ref)->args[0]);
-    EMIT(s, x86(MOP_NONE, 0), tied(select_def(s, ref)), use(value));
-}
-
 void x86_select(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     if ((inst->op == OP_FMA || inst->op == OP_FADD || inst->op == OP_FSUB) && x86_select_fused(s, ref)) return;
@@ -146,7 +119,7 @@ void x86_select(Selector *s, Ref ref) {
     case OP_SMUL_OVERFLOWS: x86_select_flag(s, ref); break;
     case OP_SELECT: x86_select_choice(s, ref); break;
     case OP_FREEZE: make_bits(s, inst->type, 0, select_def(s, ref)); break;
-    case OP_TLS_ADDRESS: select_tls_address(s, ref); break;
+    case OP_TLS_ADDRESS: select_tls_address(s, ref, x86(X86_TLS_ADDRESS, 0), RAX, CLOBBERS_CALL); break;
     case OP_ALLOCA:
     case OP_STACK_SAVE:
     case OP_STACK_RESTORE: select_stack(s, ref); break;
