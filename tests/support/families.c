@@ -141,6 +141,8 @@ const Family families[] = {
     {"add|sub", "<2 x i32>|<4 x i32>", "i64", {"$U", "$T", "$T", "$U", WIDENING("sext")}},
     {"add|sub", "<16 x i8>|<4 x i8>", "i16", {"$U", "$T", "$T", "$U", WIDENING("zext")}},
     {"add|sub", "<2 x i32>|<4 x i32>", "i64", {"$U", "$T", "$T", "$U", WIDENING("zext")}},
+    {"zext|sext", "<16 x i8>|<4 x i8>", "i16", {"$T", "$T", .body = "%x = $O $T %a to $U\n%y = $O $T %b to $U\n"
+        "%p = mul $U %x, splat (i16 77)\n%q = mul $U %y, splat (i16 150)\n%s = add $U %p, %q\n%h = lshr $U %s, splat (i16 8)\n%r = trunc $U %h to $T"}},
     {"lshr|ashr", "<8 x i16>|<2 x i32>|<2 x i64>", "i8", {"$U", "$T", .body = FUSIBLE}},
     {"0, i32 4, i32 1, i32 5|1, i32 3, i32 5, i32 7|5, i32 1, i32 7, i32 3|3, i32 4, i32 5, i32 6|1, i32 0, i32 3, i32 2|"
      "6, i32 6, i32 6, i32 6|0, i32 1, i32 7, i32 3|2, i32 3, i32 6, i32 7|3, i32 2, i32 1, i32 0",
@@ -183,6 +185,7 @@ const Family scalable_families[] = {
     {"fptrunc", SOME_LANES("half"), "float|double", CAST_BACK},
     {"fpext", SOME_LANES("float"), "double", CAST},
     {"fptrunc", SOME_LANES("float"), "double", CAST_BACK},
+    {"zext|sext", SCALABLE(8, "i16"), "i32", {"$U", "$T", .body = "%x = load $T, ptr %m, align 2\n%r = $O $T %x to $U"}},
     {SCALABLE(8, "i8") "|" SCALABLE(2, "float"), SCALABLE(4, "i16") "|" SCALABLE(2, "i32"), .subject = {"$O", "$T", .body = "%r = bitcast $T %a to $O"}},
 
     {"add|sub|mul|or", SCALABLE_INTS, WITH_MASK("$T", "%x = $O $T %a, %b\n%y = select $B %k, $T %x, $T %a\n"

@@ -168,9 +168,28 @@ static bool pair_with_later(Emitter *e, const MInst *inst, const Access *first) 
     return false;
 }
 
+/* The partner's offset is from the new base. */
+static bool pair_and_step(Emitter *e, const MInst *inst, A64Inst pair) {
+    if (!(inst->extra & LEADS_PAIR) || inst[1].op != inst->op || !a64_is_plain_access(inst + 1) ||
+        e->memory & pairing_bit(e, inst + 1))
+        return false;
+    Access other = access_of(e, inst + 1);
+    i64 size = pair.size, step = pair.immediate,
+        distance = other.offset.fixed + (pair.addressing == THEN_STEP ? step : 0);
+    pair.units[1] = other.inst.units[0];
+    if (!is_plain(&other) || other.inst.size != size || other.inst.base != pair.base || distance != size ||
+        step % size || pair.units[1] == pair.base || (pair.units[0] == pair.units[1] && !a64_is_store(pair.op)))
+        return false;
+    pair.op += A64_LDP - A64_LDR;
+    a64_put(e, &pair);
+    e->memory |= pairing_bit(e, inst + 1);
+    return true;
+}
+
 void a64_emit_access(Emitter *e, const MInst *inst) {
     Access access = access_of(e, inst);
     Addressing mode = access.inst.addressing;
+    if (mode >= THEN_STEP && pair_and_step(e, inst, access.inst)) return;
     if (mode != BY_OFFSET && mode != BY_LENGTHS)
         a64_put(e, &access.inst);
     else if (!e->job->options->level || !is_single_access(inst) || !is_plain(&access) || access.inst.size < 4 ||

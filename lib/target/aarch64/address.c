@@ -1,8 +1,7 @@
-/* Addresses: a base with an offset or with an index, never both, and bases that an access steps. */
-#include "ir/lanes.h"
+/* Addresses: a base with an offset or with an index, never both. */
 #include "target/aarch64/select.h"
 
-enum { MAX_FOLDED_OFFSET = (1 << 20) - 1, STEP_BITS = 9, STEP_WINDOW = 48 };
+enum { MAX_FOLDED_OFFSET = (1 << 20) - 1 };
 
 static Sum with_offset(const Selector *s, Ref pointer, bool folds_shared) {
     Sum sum = select_sum(s, pointer, (SumLimits){-MAX_FOLDED_OFFSET, MAX_FOLDED_OFFSET, 0, folds_shared});
@@ -62,89 +61,8 @@ Address a64_address(Selector *s, Ref pointer, u32 size) {
     return (Address){.rm = select_sum_address(s, sum)};
 }
 
-static bool is_step(const Selector *s, const Inst *inst) {
-    if (inst->op != OP_PTRADD || !ir_is_const(s->fn, inst->args[1]) || !s->job->options->level) return false;
-    Op base = ir_op(s->fn, inst->args[0]);
-    return fits_signed(ir_const_value(s->fn, inst->args[1]), STEP_BITS) &&
-           (base == OP_PARAM || !op_has(base, IS_FLOATING));
-}
-
-/* A sum that is folded into an address stands for its base. */
-static bool needs_pointer(const Selector *s, const Inst *inst, Ref pointer) {
-    ir_each_operand (operand, s->fn, inst)
-        if (*operand == pointer || (ir_op(s->fn, *operand) == OP_PTRADD && a64_arg(s, *operand, 0) == pointer))
-            return true;
-    return false;
-}
-
-static bool can_step(const Selector *s, const Inst *access, Ref pointer) {
-    if ((access->op != OP_LOAD && access->op != OP_STORE) || access->args[0] != pointer || access->args[1] == pointer)
-        return false;
-    return !ir_info(s->fn, access->op == OP_LOAD ? access->type : ir_type(s->fn, access->args[1]))->scalable;
-}
-
-/* A list of registers can step only past itself. */
-static bool steps_past_list(const Selector *s, const Inst *access, const Inst *step) {
-    if (access->op != OP_LOAD_FIELDS && access->op != OP_STORE_FIELDS) return false;
-    Size field = ir_info(s->fn, ir_field_type(s->fn, access))->size;
-    return ir_operands(s->fn, access).items[0] == step->args[0] && !field.scaled &&
-           a64_is_value(s, step->args[1], field.fixed * ir_field_count(s->fn, access));
-}
-
-/* The last to need the pointer before `from`, if that is not far. */
-static Ref last_user(const Selector *s, Ref from, Ref pointer) {
-    Ref ref = select_inst(s, from)->previous;
-    for (u32 seen = 0; ref && seen < STEP_WINDOW; ref = select_inst(s, ref)->previous, seen++)
-        if (ref == pointer || needs_pointer(s, select_inst(s, ref), pointer)) return ref;
-    return 0;
-}
-
-bool a64_leave_to_access(Selector *s, Ref sum) {
-    if (*a64_notes(s, sum) & STEP_IS_TAKEN) return true;
-    if (!is_step(s, select_inst(s, sum))) return false;
-    Ref pointer = a64_arg(s, sum, 0), access = last_user(s, sum, pointer);
-    const Inst *user = select_inst(s, access);
-    if (*a64_notes(s, access) & TAKES_STEP ||
-        !(can_step(s, user, pointer) || steps_past_list(s, user, select_inst(s, sum))))
-        return false;
-    if (select_is_wanted(s, pointer) && ir_op(s->fn, pointer) != OP_PHI && !s->values[sum].feeds_phi) return false;
-    *a64_notes(s, access) |= TAKES_STEP;
-    *map_slot(&s->job->scratch, &((A64State *)s->state)->steps, access) = sum;
-    if (user->type != TYPE_VOID) select_def(s, access);
-    return true;
-}
-
-static Address stepping(Selector *s, Ref sum, Addressing mode) {
-    Rm rm = based(select_use(s, a64_arg(s, sum, 0)), (i32)ir_const_value(s->fn, a64_arg(s, sum, 1)));
-    return (Address){rm, mode, select_def(s, sum)};
-}
-
-Address a64_address_of(Selector *s, Ref access, u32 size) {
-    const Inst *inst = select_inst(s, access);
-    Ref pointer = inst->args[0];
-    if (*a64_notes(s, access) & TAKES_STEP)
-        return stepping(s, *map_slot(&s->job->scratch, &((A64State *)s->state)->steps, access), THEN_STEP);
-    if (!s->values[pointer].feeds_phi || !select_is_wanted(s, pointer) || !is_step(s, select_inst(s, pointer)) ||
-        !can_step(s, inst, pointer) || last_user(s, access, pointer) != pointer)
-        return a64_address(s, pointer, size);
-    *a64_notes(s, pointer) |= STEP_IS_TAKEN;
-    return stepping(s, pointer, STEP_FIRST);
-}
-
-Address a64_list_address(Selector *s, Ref access) {
-    if (*a64_notes(s, access) & TAKES_STEP) return a64_address_of(s, access, 0);
-    return (Address){.rm = based(select_use(s, ir_arg(s->fn, access, 0)), 0)};
-}
-
 void a64_masked_access(Selector *s, MInst inst, MOperand value, Reg mask, Address address) {
     bool is_zero = value.reg == ZERO;
     inst.extra = address.mode << ADDRESSING_SHIFT | is_zero;
-    if (!address.stepped) {
-        select_emit_rm(s, inst, (MOperand[]){value, use(mask)}, mask ? 2 : !is_zero, address.rm);
-        return;
-    }
-    inst.immediate = address.rm.offset;
-    EMIT(s, inst, tied(address.stepped), use(address.rm.base));
-    if (!mir_is_def(&value)) value.role = ROLE_LATE; /* storing the base that is stepped is unpredictable */
-    if (!is_zero) select_add_operand(s, value);
+    select_emit_rm(s, inst, (MOperand[]){value, use(mask)}, mask ? 2 : !is_zero, address.rm);
 }

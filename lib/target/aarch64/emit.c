@@ -102,7 +102,7 @@ u32 a64_emit(Emitter *e, const MInst *inst) {
         a64_emit_spill_or_reload(e, inst);
     } else if (inst->op == MOP_UNREACHABLE) {
         PUT(e, .op = A64_TRAP);
-    } else if (inst->anchor_kind) {
+    } else if (inst->anchor_kind || a64_addressing(inst)) {
         a64_emit_access(e, inst);
     } else if (!is_needless(e, inst)) {
         A64Inst real = a64_real(e, inst);

@@ -55,7 +55,7 @@ typedef enum Addressing {
 } Addressing;
 
 /* `MInst.extra` has a bit for each operand that is the zero register, and so left out, and then an Addressing. */
-enum { ADDRESSING_SHIFT = 4, HAS_PARTNER = 1 << 8 /* for a pair */ };
+enum { ADDRESSING_SHIFT = 4, HAS_PARTNER = 1 << 8, LEADS_PAIR = 1 << 9 /* see pairs.c */ };
 static inline Addressing a64_addressing(const MInst *inst) {
     return (Addressing)(inst->extra >> ADDRESSING_SHIFT & 15);
 }
@@ -106,6 +106,12 @@ const char *a64_mnemonic(u32 op);
 static inline u32 a64_list_length(u32 op) { return (u32)(a64_mnemonic(op)[2] - '0'); }
 
 static inline bool a64_is_store(u32 op) { return op == A64_STR || op == A64_STR_F; }
+
+/* At an offset from a register or in the frame. An ordered access has a `variant`. */
+static inline bool a64_is_plain_access(const MInst *inst) {
+    return inst->op >= A64_LDR && inst->op <= A64_LDRS_X && !inst->variant && a64_addressing(inst) == BY_OFFSET &&
+           inst->anchor_kind <= ANCHOR_OUTGOING;
+}
 
 static inline bool a64_touches_memory(const MInst *inst) {
     if (inst->op < MOP_FIRST_OWN) return inst->op == MOP_SPILL || inst->op == MOP_RELOAD;

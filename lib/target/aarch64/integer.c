@@ -244,8 +244,7 @@ bool a64_select_integer(Selector *s, Ref ref) {
     if (cpu_has(s->cpu, HAS_SVE) && sve_select_length(s, ref)) return true;
     switch (inst->op) {
     case OP_PTRADD:
-        if (!a64_leave_to_access(s, ref) && !a64_select_anchored(s, ref))
-            select_sum_of(s, ref, inst->args[0], inst->args[1], false);
+        if (!a64_select_anchored(s, ref)) select_sum_of(s, ref, inst->args[0], inst->args[1], false);
         return true;
     case OP_ADD:
     case OP_SUB: select_sum_of(s, ref, inst->args[0], inst->args[1], inst->op == OP_SUB); return true;

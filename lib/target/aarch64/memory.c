@@ -41,7 +41,7 @@ static void select_load(Selector *s, Ref ref) {
     if (signed_to) load.op = signed_to == 8 ? A64_LDRS_X : A64_LDRS_W;
     load.variant = inst->op == OP_ORDERED_LOAD;
     if (load.variant && inst->atomic.ordering > ORDER_RELAXED) load.op = A64_LDAR;
-    Address address = load.op == A64_LDAR ? bare_address(s, inst) : a64_address_of(s, ref, load.size);
+    Address address = load.op == A64_LDAR ? bare_address(s, inst) : a64_address(s, inst->args[0], load.size);
     a64_access(s, load, def(select_def(s, ref)), address);
 }
 
@@ -51,7 +51,7 @@ static void select_store(Selector *s, Ref ref) {
     bool is_ordered = inst->op == OP_ORDERED_STORE, releases = is_ordered && inst->atomic.ordering > ORDER_RELAXED;
     Reg value = releases ? a64_use_or_zero(s, inst->args[1]) : stored_register(s, inst->args[1], &store);
     store.variant = is_ordered;
-    a64_access(s, store, use(value), releases ? bare_address(s, inst) : a64_address_of(s, ref, store.size));
+    a64_access(s, store, use(value), releases ? bare_address(s, inst) : a64_address(s, inst->args[0], store.size));
 }
 
 /* The instructions of LSE are used in their strongest ordering. */

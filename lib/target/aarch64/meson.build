@@ -24,6 +24,7 @@ lib_sources += files(
   'pairs.c',
   'select.c',
   'sequences.c',
+  'steps.c',
   'sve.c',
   'sve_lanes.c',
   'sve_length.c',

@@ -40,6 +40,10 @@ static bool accumulate(Selector *s, MInst inst, Ref ref, Ref old, Ref x, Ref y) 
     return a64_update(s, inst, select_def(s, ref), total, first, second, 0);
 }
 
+static Reg repeated(Selector *s, u64 lane, u32 size) {
+    return select_invariant(s, a64_imm(A64_FLOAT_CONSTANT, 16, (i64)a64_repeat(lane, size)), CLASS_Q);
+}
+
 /* The half of a register that a vector is the extension of. */
 typedef struct Half {
     Ref source;
@@ -61,6 +65,27 @@ static MInst long_form(const Selector *s, u32 op, Half half) {
     return a64_with(op + half.is_signed, a64_size(s, half.source), half.is_high, 0);
 }
 
+/* Whether a product is one of two halves, of which the second may be a constant. */
+static bool is_long_product(const Selector *s, const Inst *product) {
+    Half x = half_of(s, product->args[0]);
+    Ref y = product->args[1];
+    if (!x.source || !ir_is_const(s->fn, y)) return are_alike(x, half_of(s, y));
+    u32 bits = ir_bits(s->fn, x.source);
+    return x.is_signed ? fits_signed(ir_const_value(s->fn, y), bits) : fits_unsigned(ir_const_bits(s->fn, y), bits);
+}
+
+/* Adds onto `total` unless that is 0. */
+static bool long_product(Selector *s, u32 op, Ref ref, Ref total, const Inst *product) {
+    Half x = half_of(s, product->args[0]);
+    Ref y = product->args[1];
+    MInst inst = long_form(s, op, x);
+    Reg old = total ? select_use(s, total) : 0, left = select_use(s, x.source);
+    Reg right =
+        ir_is_const(s->fn, y) ? repeated(s, ir_const_bits(s->fn, y), inst.size) : select_use(s, half_of(s, y).source);
+    return old ? a64_update(s, inst, select_def(s, ref), old, left, right, 0)
+               : a64_compute(s, inst, select_def(s, ref), left, right, 0);
+}
+
 static bool is_right_shift(const Selector *s, Ref ref) {
     return (select_is_private(s, ref, OP_LSHR) || select_is_private(s, ref, OP_ASHR)) &&
            ir_is_const(s->fn, a64_arg(s, ref, 1)) &&
@@ -71,9 +96,7 @@ static bool add_onto(Selector *s, Ref ref, Ref total, Ref term, bool subtracts) 
     const Inst *inst = select_inst(s, term);
     Type type = ir_type(s->fn, ref);
     if (select_is_private(s, term, OP_MUL)) {
-        Half x = half_of(s, inst->args[0]), y = half_of(s, inst->args[1]);
-        if (are_alike(x, y))
-            return accumulate(s, long_form(s, A64_V_UMLAL + 2 * subtracts, x), ref, total, x.source, y.source);
+        if (is_long_product(s, inst)) return long_product(s, A64_V_UMLAL + 2 * subtracts, ref, total, inst);
         return accumulate(s, neon(s, A64_V_MLA + subtracts, type), ref, total, inst->args[0], inst->args[1]);
     }
     if (!subtracts && is_right_shift(s, term)) {
@@ -86,11 +109,6 @@ static bool add_onto(Selector *s, Ref ref, Ref total, Ref term, bool subtracts) 
         return a64_apply(s, long_form(s, A64_V_UADDL + 2 * subtracts, y), select_def(s, ref), x.source, y.source, 0);
     return y.source &&
            a64_apply(s, long_form(s, A64_V_UADDW + 2 * subtracts, y), select_def(s, ref), total, y.source, 0);
-}
-
-static bool select_product(Selector *s, Ref ref, Ref left, Ref right) {
-    Half x = half_of(s, left), y = half_of(s, right);
-    return are_alike(x, y) && a64_apply(s, long_form(s, A64_V_UMULL, x), select_def(s, ref), x.source, y.source, 0);
 }
 
 /* The odd lanes of the double-width products. */
@@ -183,8 +201,7 @@ static bool contract(Selector *s, Ref ref, const Inst *sum) {
 }
 
 static bool select_copy_sign(Selector *s, Ref ref) {
-    u64 pattern = a64_repeat((u64)1 << (ir_bits(s->fn, ref) - 1), a64_size(s, ref));
-    Reg signs = select_invariant(s, a64_imm(A64_FLOAT_CONSTANT, 16, (i64)pattern), CLASS_Q);
+    Reg signs = repeated(s, (u64)1 << (ir_bits(s->fn, ref) - 1), a64_size(s, ref));
     Reg magnitude = select_use(s, a64_arg(s, ref, 0)), sign = select_use(s, a64_arg(s, ref, 1));
     return a64_update(s, neon(s, A64_V_BIT, ir_type(s->fn, ref)), select_def(s, ref), magnitude, sign, signs, 0);
 }
@@ -197,7 +214,13 @@ static bool select_truncation(Selector *s, Ref ref, Ref x) {
     return a64_apply(s, a64(A64_V_XTN, size), select_def(s, ref), x, 0, 0);
 }
 
+static bool is_high_half(const Selector *s, Ref ref) {
+    return is_right_shift(s, ref) && a64_is_value(s, a64_arg(s, ref, 1), ir_bits(s->fn, ref) / 2);
+}
+
 static bool select_pack(Selector *s, Ref ref, const Inst *inst) {
+    if (is_high_half(s, inst->args[0]) && is_high_half(s, inst->args[1]))
+        return apply(s, A64_V_UZP2, ref, a64_arg(s, inst->args[0], 0), a64_arg(s, inst->args[1], 0));
     if (inst->combiner == OP_TRUNC) return apply(s, A64_V_UZP1, ref, inst->args[0], inst->args[1]);
     u32 size = a64_size(s, ref);
     Reg low = a64_apply(s, a64(A64_V_FCVTN, size), select_temp(s, inst->type), inst->args[0], 0, 0);
@@ -217,7 +240,7 @@ static bool select_special(Selector *s, Ref ref, const Inst *inst) {
     switch (inst->op) {
     case OP_ADD: return add_onto(s, ref, x, y, false) || add_onto(s, ref, y, x, false);
     case OP_SUB: return a64_is_value(s, x, 0) ? apply(s, A64_V_NEG, ref, y, 0) : add_onto(s, ref, x, y, true);
-    case OP_MUL: return select_product(s, ref, x, y);
+    case OP_MUL: return is_long_product(s, inst) && long_product(s, A64_V_UMULL, ref, 0, inst);
     case OP_UMULH:
     case OP_SMULH: return select_high_product(s, ref, inst->op == OP_SMULH);
     case OP_AND:

@@ -4,13 +4,8 @@
 
 enum { WINDOW = 24, PARAMETER_WINDOW = 96 };
 
-static bool is_plain(const MInst *inst) {
-    return inst->op >= A64_LDR && inst->op <= A64_LDRS_X && !inst->variant && a64_addressing(inst) == BY_OFFSET &&
-           inst->anchor_kind <= ANCHOR_OUTGOING;
-}
-
 static bool can_pair(const MInst *inst) {
-    return is_plain(inst) && inst->op <= A64_STR_F && inst->size >= 4 && !(inst->flags & MI_REPEATABLE) &&
+    return a64_is_plain_access(inst) && inst->op <= A64_STR_F && inst->size >= 4 && !(inst->flags & MI_REPEATABLE) &&
            !(inst->extra & HAS_PARTNER);
 }
 
@@ -33,7 +28,7 @@ static bool may_pass(const MFunction *machine, const MInst *access, const MInst 
     bool other_only_reads =
         other->op >= A64_LDR && other->op <= A64_LDRS_X && !other->variant && !a64_is_store(other->op);
     if (other_only_reads && !a64_is_store(access->op)) return true;
-    if (!is_plain(other)) return false;
+    if (!a64_is_plain_access(other)) return false;
     if (!have_one_base(machine, access, other))
         return access->anchor_kind == ANCHOR_SLOT && other->anchor_kind == ANCHOR_SLOT;
     return access->offset + access->size <= other->offset || other->offset + other->size <= access->offset;
@@ -58,22 +53,27 @@ static MInst *find_partner(const MFunction *machine, MInst *access, i64 room, i6
     return NULL;
 }
 
+/* Of two that stand together, the lower goes first. */
+static void marry(MInst *first) {
+    if (first[1].offset < first->offset) SWAP(first[0], first[1]);
+    first[0].extra |= HAS_PARTNER | LEADS_PAIR;
+    first[1].extra |= HAS_PARTNER;
+}
+
 static void gather_in_block(const MFunction *machine, MInst *first, MInst *end) {
     for (MInst *inst = first + 1; inst < end; inst++) {
         MInst *partner =
             can_pair(inst) && !a64_is_store(inst->op) ? find_partner(machine, inst, inst - first, -1) : NULL;
         if (!partner) continue;
-        partner->extra |= HAS_PARTNER;
-        inst->extra |= HAS_PARTNER;
         move(inst, partner + 1);
+        marry(partner);
     }
     for (MInst *inst = first; inst < end; inst++) {
         MInst *partner =
             can_pair(inst) && a64_is_store(inst->op) ? find_partner(machine, inst, end - inst - 1, 1) : NULL;
         if (!partner) continue;
-        partner->extra |= HAS_PARTNER;
-        inst->extra |= HAS_PARTNER;
         move(inst--, partner - 1);
+        marry(partner - 1);
     }
 }
 
@@ -104,7 +104,6 @@ static void pair_parameters(const MFunction *machine, MInst *first, const MInst 
 
 void a64_gather_pairs(Job *job) {
     const MFunction *machine = job->machine;
-    if (!job->options->level) return;
     ir_each_block (block, job->fn) {
         MInst *first = machine->insts.items + machine->blocks[block].first, *end = first + machine->blocks[block].count;
         if (block == ENTRY_BLOCK) pair_parameters(machine, first, end);

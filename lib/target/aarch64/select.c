@@ -52,6 +52,12 @@ void a64_prepare(Job *job) {
     sve_declare_constants(job->fn);
 }
 
+void a64_finish(Job *job) {
+    if (!job->options->level) return;
+    a64_gather_pairs(job);
+    a64_fold_steps(job);
+}
+
 void a64_begin(Selector *s) {
     A64State *state = s->state = arena_new(&s->job->scratch, A64State);
     state->notes = arena_zeroed(&s->job->scratch, u8, s->fn->insts.count);

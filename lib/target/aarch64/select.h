@@ -9,11 +9,10 @@
 #include "target/aarch64/instructions.h"
 
 /* In `A64State.notes`. A load's size to extend by the sign comes first, or is 0. */
-enum { SIGNED_TO = 4 | 8, WANTED_UNSIGNED = 1 << 4, TAKES_STEP = 1 << 5, STEP_IS_TAKEN = 1 << 6 };
+enum { SIGNED_TO = 4 | 8, WANTED_UNSIGNED = 1 << 4 };
 
 typedef struct A64State {
     u8 *notes;              /* by Ref */
-    Map steps;              /* from an access to the sum that it also computes */
     u32 register_save_slot; /* 1 + the number, or 0 until needed */
 } A64State;
 
@@ -22,7 +21,6 @@ typedef struct A64State {
 typedef struct Address {
     Rm rm;
     Addressing mode;
-    Reg stepped; /* the new base, for a mode that has one */
 } Address;
 
 static inline MInst a64_with(u32 op, u32 size, u32 variant, i64 immediate) {
@@ -67,6 +65,7 @@ Reg a64_update(Selector *s, MInst inst, Reg result, Reg old, Reg x, Reg y, Reg z
 Reg a64_use_or_zero(Selector *s, Ref ref);
 Reg a64_constant(Selector *s, u64 value);
 void a64_prepare(Job *job);
+void a64_finish(Job *job);
 void a64_begin(Selector *s);
 u32 a64_class_of(const Selector *s, Type type);
 Ref a64_same_register(const Selector *s, Ref ref);
@@ -107,13 +106,7 @@ bool a64_select_float(Selector *s, Ref ref);
 
 /* address.c */
 Address a64_address(Selector *s, Ref pointer, u32 size);
-/* The same for a plain load or store, which may step its base. */
-Address a64_address_of(Selector *s, Ref access, u32 size);
-/* For NEON's fields, which take no offset. */
-Address a64_list_address(Selector *s, Ref access);
 Address a64_indexed(Selector *s, Ref base, Reg index, Addressing mode, u32 scale_log2);
-/* Leaves this sum to an access before it, if one can do it. */
-bool a64_leave_to_access(Selector *s, Ref sum);
 bool a64_select_anchored(Selector *s, Ref sum);
 void a64_masked_access(Selector *s, MInst inst, MOperand value, Reg mask, Address address);
 static inline void a64_access(Selector *s, MInst inst, MOperand value, Address address) {
@@ -125,8 +118,9 @@ void a64_load(Selector *s, Reg result, Type type, Rm place);
 void a64_store(Selector *s, Ref value, Rm place);
 bool a64_select_memory(Selector *s, Ref ref);
 
-/* pairs.c */
+/* pairs.c and steps.c */
 void a64_gather_pairs(Job *job);
+void a64_fold_steps(Job *job);
 
 /* call.c */
 void a64_forbid_tail_calls(Function *fn);

@@ -133,8 +133,9 @@ static bool select_lanewise(Selector *s, Ref ref, const Inst *inst) {
     if (inst->op == OP_AND && a64_inverted(s, y))
         return a64_apply(s, a64(A64_Z_BIC, size), select_def(s, ref), x, a64_inverted(s, y), 0);
     if (ops.free) return a64_apply(s, a64(ops.free, size), select_def(s, ref), x, y, 0);
-    if (op_has(inst->op, COMMUTES) && select_is_near(s, y) && !select_is_wanted(s, y) && ir_op(s->fn, x) != OP_PHI)
-        SWAP(x, y);
+    bool overwrites_right = s->values[ref].feeds_phi && ir_op(s->fn, y) == OP_PHI;
+    overwrites_right |= select_is_near(s, y) && !select_is_wanted(s, y) && ir_op(s->fn, x) != OP_PHI;
+    if (op_has(inst->op, COMMUTES) && overwrites_right) SWAP(x, y);
     return ops.governed && emit_merge(s, ref, (Merge){ops.governed, x, y, 0}, sve_all(s, ref));
 }
 

@@ -95,6 +95,21 @@ static void select_fields(Selector *s, Ref ref, const Inst *inst) {
         a64_masked_access(s, access.inst, use(a64_collect_fields(s, ref, CLASS_Z)), access.mask, access.address);
 }
 
+/* Two extending loads are fewer than a load and two unpacks. */
+static bool select_half_load(Selector *s, Ref ref, const Inst *unpack) {
+    Ref load = unpack->args[0];
+    if (ir_op(s->fn, load) != OP_LOAD || s->values[load].uses != 2 || select_is_wanted(s, load) ||
+        s->values[load].epoch != s->values[ref].epoch)
+        return false;
+    u32 size = a64_size(s, load);
+    Reg all = sve_all(s, ref);
+    Address address = address_for(s, a64_arg(s, load, 0), size, false);
+    address.rm.offset += (i32)(unpack->index * size);
+    MInst inst = a64_with(unpack->combiner == OP_SEXT ? A64_Z_LD1S : A64_Z_LD1, size, 2 * size, 0);
+    a64_masked_access(s, inst, def(select_def(s, ref)), all, address);
+    return true;
+}
+
 bool sve_select_memory(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
     if (inst->op == OP_LOAD && ir_bits(s->fn, ref) == 1)
@@ -108,6 +123,6 @@ bool sve_select_memory(Selector *s, Ref ref) {
     else if (inst->op == OP_LOAD_FIELDS || inst->op == OP_STORE_FIELDS)
         select_fields(s, ref, inst);
     else
-        return false;
+        return inst->op == OP_UNPACK && select_half_load(s, ref, inst);
     return true;
 }

@@ -29,7 +29,7 @@ bool neon_select_fields(Selector *s, Ref ref) {
     if (inst->op != OP_LOAD_FIELDS && inst->op != OP_STORE_FIELDS) return false;
     u32 op = (inst->op == OP_LOAD_FIELDS ? A64_V_LD2 : A64_V_ST2) + ir_field_count(s->fn, inst) - 2;
     MInst access = neon(s, op, ir_field_type(s->fn, inst));
-    Address address = a64_list_address(s, ref);
+    Address address = {.rm = based(select_use(s, ir_arg(s->fn, ref, 0)), 0)};
     if (inst->op == OP_LOAD_FIELDS)
         a64_load_fields(s, ref, access, CLASS_Q, 0, address);
     else
