@@ -69,6 +69,10 @@ static const struct {
      "vmlhh br"},
     {"z13", "<2 x double>", "<2 x double>",
      "%r = call <2 x double> @llvm.fmuladd(<2 x double> %a, <2 x double> %b, <2 x double> %c)", "vfmadb br"},
+    {"z13", "<4 x i32>", "<4 x i32>",
+     "%x = shufflevector <4 x i32> %a, <4 x i32> %b, <4 x i32> <i32 3, i32 6, i32 0, i32 0>\n"
+     "%r = shufflevector <4 x i32> %x, <4 x i32> %c, <4 x i32> <i32 3, i32 6, i32 0, i32 0>",
+     "larl vl vperm vperm br"},
     {"z14", "<4 x float>", "<4 x float>", "%r = fadd <4 x float> %a, %b", "vfasb br"},
     {"z13", "double", "double", "%r = call double @llvm.fmuladd(double %b, double %c, double %a)", "madbr br"},
     {"z13", "double", "double", "%p = fmul double %b, %c\n%r = fadd double %a, %p", "mdbr adbr br"},

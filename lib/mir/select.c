@@ -2,6 +2,8 @@
 
 #include "base/bitset.h"
 
+enum { MOST_COMPARED = 32 }; /* earlier constants, in search of an equal one */
+
 static bool is_field_of_call(const Selector *s, const Inst *inst) {
     if (inst->op != OP_EXTRACT) return false;
     Op source = select_inst(s, inst->args[0])->op;
@@ -76,19 +78,22 @@ static Block hoisting_block(const Selector *s) {
     return outside && frequency[s->block] > frequency[outside] ? outside : 0;
 }
 
+/* Those that are not hoisted are listed under block 0 until the next call, and shared as in `materialize_shared`. */
 Reg select_invariant(Selector *s, MInst inst, u32 class) {
-    enum { MOST_COMPARED = 32 };
     Block to = hoisting_block(s);
     inst.flags |= MI_REPEATABLE;
-    for (u32 at = s->first_hoisted[to], n = 0; at && n < MOST_COMPARED; at = s->hoisted.items[at].next, n++)
-        if (!memcmp(&s->hoisted.items[at].inst, &inst, sizeof inst)) return s->hoisted.items[at].reg;
-    Reg reg = mir_new_reg(s->machine, class);
-    if (to) {
+    Reg reg = 0;
+    for (u32 at = s->first_hoisted[to], n = 0; at && !reg && n < MOST_COMPARED; at = s->hoisted.items[at].next, n++) {
+        const Hoisted *known = &s->hoisted.items[at];
+        if (!memcmp(&known->inst, &inst, sizeof inst) && s->machine->classes.items[known->reg] == class)
+            reg = known->reg;
+    }
+    if (!reg) {
+        reg = mir_new_reg(s->machine, class);
         vec_push(&s->job->scratch, &s->hoisted, (Hoisted){0, reg, s->first_hoisted[to], inst});
         s->first_hoisted[to] = s->hoisted.count - 1;
-    } else {
-        EMIT(s, inst, def(reg));
     }
+    if (!to) EMIT(s, inst, def(reg));
     return reg;
 }
 
@@ -127,8 +132,12 @@ bool select_symbol_is_near(const Selector *s, SymbolId symbol) { return symbol_m
 
 MSymbol select_bytes(const Selector *s, const void *bytes, u32 size) {
     MFunction *machine = s->machine;
+    /* Equal names let `select_invariant` see that two loads are one. */
+    u32 count = machine->constants.count;
+    for (u32 at = count - MIN(count, (u32)MOST_COMPARED); at < count; at++)
+        if (str_equal(machine->constants.items[at], (Str){bytes, size})) return MSYMBOL_OF_CONSTANT | at;
     vec_push(&machine->arena, &machine->constants, (Str){arena_copy(&machine->arena, bytes, size), size});
-    return MSYMBOL_OF_CONSTANT | (machine->constants.count - 1);
+    return MSYMBOL_OF_CONSTANT | count;
 }
 
 MSymbol select_constant(const Selector *s, Ref constant, u32 size) {
@@ -257,6 +266,7 @@ static void select_one(Selector *s, Ref ref) {
     s->root = ref;
     s->first_emitted = first;
     s->loc = inst->loc;
+    if (inst->op == OP_CALL || op_has(inst->op, IS_TERMINATOR)) s->first_hoisted[0] = 0;
     if (inst->op == OP_PHI) {
         MInst phi = {.op = MOP_PHI, .first = s->values[ref].epoch, .count = 1 + inst->list.count, .loc = inst->loc};
         vec_push(&s->machine->arena, &s->machine->insts, phi);
