@@ -179,6 +179,8 @@ static cg_type *type_lettered(cg_module *m, char letter) {
     case 'p': return cg_type_pointer(m, 0);
     case 'q': return cg_type_pointer(m, 1);
     case 'a': return cg_type_array(m, cg_type_int(m, 32), 2);
+    case 'w': return cg_type_vector(m, cg_type_int(m, 32), 8);
+    case 't': return cg_type_struct(m, (cg_type *[]){type_lettered(m, 'I'), type_lettered(m, 'I')}, 2);
     case '-': return cg_type_void(m);
     default: return cg_type_vector(m, type_lettered(m, (char)(letter - 'A' + 'a')), 4);
     }
@@ -252,13 +254,21 @@ static const struct {
     {CG_OP_GPU_SHUFFLE_XOR, "iiii", "shfl.sync.bfly.i32"},
     {CG_OP_GPU_BALLOT, "iic", "vote.ballot"},
     {CG_OP_GPU_ACTIVE_LANES, "i", "activemask"},
+    {CG_OP_SUBVECTOR, "Iw", "llvm.vector.extract"},
+    {CG_OP_CONCAT, "wII", "llvm.vector.insert"},
+    {CG_OP_SPLICE, "IIIl", "alloca <8 x i32>"},
+    {CG_OP_REVERSE, "II", "llvm.vector.reverse"},
+    {CG_OP_INTERLEAVE, "wt", "llvm.vector.interleave2"},
+    {CG_OP_DEINTERLEAVE, "tw", "llvm.vector.deinterleave2"},
+    {CG_OP_LOAD_FIELDS, "tpCl", "llvm.masked.gather"},
+    {CG_OP_STORE_FIELDS, "-pClI", "llvm.masked.scatter"},
 };
 
 static cg_module *module_with(cg_op op, const char *letters) {
     cg_module *m = cg_module_new(NULL);
     u32 count = (u32)strlen(letters) - 1;
-    cg_type *result = type_lettered(m, letters[0]), *params[3];
-    cg_value *operands[3];
+    cg_type *result = type_lettered(m, letters[0]), *params[4];
+    cg_value *operands[4];
     for (u32 i = 0; i < count; i++) params[i] = type_lettered(m, letters[i + 1]);
     cg_signature *signature = cg_signature_with_varargs(cg_signature_new(m, result, params, count), count);
     cg_builder *b = cg_function_define(cg_function_new(m, "f", signature));
@@ -273,15 +283,14 @@ TEST(every_operation_is_built_inspected_printed_and_read) {
     cg_op op = CG_OP_ADD;
     for (u32 run = 0; run < COUNT_OF(runs); run++)
         for (; op <= runs[run].last; op++) {
+            if (op == CG_OP_INVOKE) op = CG_OP_SUBVECTOR; /* those between cannot stand alone: see exceptions.c */
             cg_module *m = module_with(op, runs[run].types);
             const char *text = printed(m);
             if (op == runs[run].last) EXPECT_CONTAINS(text, runs[run].spelling);
             EXPECT(strcmp(text, printed(copy_module(m))) == 0, "the copy differs:\n%s", text);
             printed(parsed(text));
         }
-    /* The next ones cannot stand alone, or need types of their own: see exceptions.c and the tests of vectors. */
-    ck_assert_int_eq(op, CG_OP_INVOKE);
-    op = CG_OP_STORE_FIELDS + 1;
+
     cg_module *m = cg_module_new(NULL);
     cg_build(define(m, "f", cg_type_void(m), NULL, 0), op, NULL, NULL, 0, 0);
     EXPECT(strstr(cg_module_error(m), "is not an operation"), "the table above lacks operation %d", (int)op);

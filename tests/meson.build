@@ -51,6 +51,7 @@ test_programs = [
   'scalable',
   'text',
   'text_errors',
+  'vectorize',
   'threads',
   'tutorial',
 ]

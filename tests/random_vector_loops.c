@@ -1,5 +1,5 @@
 /* Random C loops of the kind that the vectorizer takes print the same unoptimized, on every target and at several
- * vector lengths. LOOP_SEED=N chooses others, and LOOP_COUNT=N more of them. */
+ * vector lengths. LOOP_SEED=N chooses others, LOOP_COUNT=N more of them, and LOOP_KEEP=FOLDER keeps the last. */
 #include "support/test.h"
 
 #include "base/buffer.h"
@@ -36,7 +36,7 @@ static Value leaf(Writer *w) {
     u32 kind = below(w, 12), other = kind & 1;
     if (kind == 0) return (Value){PICK(w, "i", "(uint8_t)(3 * i)", "k", "(int8_t)k"), 10};
     if (kind == 1) return (Value){PICK(w, "1", "7", "-3", "127", "128", "255", "256", "-128", "32767"), 16};
-    if (kind == 2) return (Value){"t", 32};
+    if (kind == 2) return (Value){PICK(w, "t", "before"), 32};
     const char *text =
         kind == 3 ? PICK(w, "b[1]", "b[b[i] & 7]") : element(w, other ? "b" : PICK(w, "a", "c"), w->strides[other]);
     return w->bits[other] < 32 ? (Value){text, w->bits[other] + 1}
@@ -114,17 +114,18 @@ static void write_function(Writer *w, u32 number) {
         w->strides[i] = below(w, 3) ? 1 : 2 + below(w, 3);
     }
     LINE(w, "static uint64_t f%u(void *p, void *q, const void *r, long count, long other) {", number);
-    LINE(w, "%s *a = p, *c = %s; const %s *b = r; int n = count, k = other; uint32_t t = 0;", w->types[0],
+    LINE(w, "%s *a = p, *c = %s; const %s *b = r; int n = count, k = other; uint32_t t = 0, before = 2;", w->types[0],
          PICK(w, "p", "q"), w->types[1]);
     LINE(w, "%s sum = 9;", PICK(w, "uint32_t", "uint32_t", "uint64_t", "uint8_t", "uint16_t"));
     if (below(w, 4)) LINE(w, "#pragma clang loop vectorize(enable)");
     LINE(w, "for (%s) {\nt = 1;",
          PICK(w, "int i = 0; i < n; i++", "int i = 0; i < n; i++", "int i = n; i > 0; i--",
-              "short i = 2; i < (short)n; i++"));
-    const char *update =
-        PICK(w, "sum += (uint64_t)", "sum += (uint32_t)", "sum -= (uint64_t)", "sum ^= ", "sum |= ", "LEAST", "MOST");
+              "short i = 2; i < (short)n; i++", "unsigned i = 0; i < n; i++"));
+    const char *update = PICK(w, "sum += (uint64_t)", "sum += (uint32_t)", "sum -= (uint64_t)",
+                              "sum ^= ", "sum |= ", "LEAST", "MOST", "FLAG");
     for (u32 count = 1 + below(w, 3); count; count--) write_statement(w, update, 2);
-    LINE(w, "}\nreturn sum + %s;\n}", PICK(w, "0", "0", "0", "t"));
+    LINE(w, "before = %s;", PICK(w, "t", "b[i]", "(int8_t)b[i] * 3", "k"));
+    LINE(w, "}\nreturn sum + %s;\n}", PICK(w, "0", "0", "0", "t", "before"));
     LINE(w, "static const Case case%u = {f%u, %u, %u, %u};", number, number, w->bits[0] / 8, w->bits[1] / 8,
          MAX(w->strides[0], w->strides[1]));
 }

@@ -236,3 +236,52 @@ TEST_EACH(kernels_run_with_fixed_vectors, COUNT_OF(fixed_platforms)) {
         run_ok("timeout 60 %s ./kernels", fixed_platforms[row].emulator);
     }
 }
+
+TEST_EACH(kernels_run_at_any_length, COUNT_OF(platforms)) {
+    const Platform *platform = &platforms[row];
+    for (u32 level = 0; level <= 2; level += 2) {
+        link_kernels(platform->triple, platform->cpu, platform->features, level);
+        for (u32 i = 0; i < COUNT_OF(platform->lengths); i++)
+            run_ok("timeout 60 %s%u ./kernels", platform->emulator, platform->lengths[i]);
+    }
+}
+
+TEST_EACH(the_example_loads_a_tuple_and_needs_no_stack, COUNT_OF(platforms)) {
+    const Platform *platform = &platforms[row];
+    const char *code =
+        run_ok("'%s/examples/rgb_planes' %s %s %s", BUILD_DIR, platform->triple, platform->cpu, platform->features);
+    EXPECT_CONTAINS(code, platform->segment_load);
+    EXPECT(!strstr(code, "sp,") && !strstr(code, "\tvmv") && !strstr(code, "mov\tz"), "%s", code);
+}
+
+TEST_EACH(intrinsics_run_on_their_own_machine, COUNT_OF(platforms)) {
+    const Platform *platform = &platforms[row];
+    run_clangs_code(platform, COUNT_OF(platform->lengths));
+    for (u32 level = 0; level <= 2; level += 2) {
+        run_ok(CODEGEN " -O%u --features=%s --check-registers -c in.ll && %s-gcc in.o -lm -o ours", level,
+               platform->features, platform->triple);
+        for (u32 i = 0; i < COUNT_OF(platform->lengths); i++)
+            run_ok("%s%u ./ours | diff - wanted-%u >&2", platform->emulator, platform->lengths[i],
+                   platform->lengths[i]);
+    }
+}
+
+/* Functions that only move a tuple through slots, as Clang writes them before any pass. */
+TEST_EACH(slots_of_tuples_vanish, COUNT_OF(platforms)) {
+    cg_module *module = cg_module_new("slots");
+    const char *text =
+        "%pair = type {" INTS ", " INTS "}\n"
+        "define %pair @exchanged(" INTS " %x, " INTS " %y) {\n%first = alloca %pair\n%second = alloca %pair\n"
+        "%empty = load %pair, ptr %first\n%half = insertvalue %pair %empty, " INTS " %y, 0\n"
+        "%whole = insertvalue %pair %half, " INTS " %x, 1\nstore %pair %whole, ptr %first\n"
+        "%copy = load %pair, ptr %first\nstore %pair %copy, ptr %second\n"
+        "%result = load %pair, ptr %second\nret %pair %result\n}\n"
+        "define %pair @unset() {\n%slot = alloca %pair\n%result = load %pair, ptr %slot\nret %pair %result\n}\n";
+    cg_module_set_target(module, platforms[row].triple);
+    cg_module_set_cpu(module, platforms[row].cpu, platforms[row].features);
+    cg_module_parse(module, text, strlen(text));
+    const char *code = cg_module_emit_assembly(module, NULL);
+    EXPECT_NO_ERROR(module);
+    EXPECT(!strstr(code, "sp"), "%s", code);
+    cg_module_free(module);
+}

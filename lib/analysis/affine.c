@@ -176,10 +176,22 @@ static const Affine *extend_by_trips(Inductions *all, const Affine *low, View vi
 
 /* A value that starts at zero or above and rises with no signed wrap is the same in both views. */
 static const Affine *unsigned_from_signed(Inductions *all, Ref ref, u32 depth) {
+    bool may_assume = all->may_assume;
+    all->may_assume = false; /* it would be the wrong view */
     const Affine *affine = analyze(all, ref, VIEW_SIGNED, depth);
+    all->may_assume = may_assume;
     bool is_nonnegative = affine && range_is_within(sum_range(&all->atoms, &affine->base), 0, INT64_MAX) &&
                           range_is_within(sum_range(&all->atoms, &affine->step), 0, INT64_MAX);
     return is_nonnegative ? affine : NULL;
+}
+
+static const Affine *assume_no_wrap(Inductions *all, const Affine *low, View view) {
+    Affine wide = {sum_extend(&all->atoms, view_extension(view), low->base, 32),
+                   sum_truncate(&all->atoms, low->step, 32), 0};
+    if (wide.step.count || !fits_signed(wide.step.constant, 16) || !sum_is_known(&wide.base)) return NULL;
+    if (all->assumptions.count == MAX_ASSUMPTIONS) return NULL;
+    vec_push(all->arena, &all->assumptions, (Assumption){wide, view});
+    return keep(all, wide);
 }
 
 static const Affine *of_opaque(Inductions *all, Ref ref, View view, u32 depth) {
@@ -195,7 +207,8 @@ static const Affine *of_opaque(Inductions *all, Ref ref, View view, u32 depth) {
     u32 bits = ir_bits(fn, ref);
     if (!affine_varies(low)) return invariant(all, sum_extend(&all->atoms, view_extension(view), low->base, bits));
     const Affine *wide = extend_by_trips(all, low, view, bits);
-    return wide || view == VIEW_SIGNED ? wide : unsigned_from_signed(all, ref, depth);
+    if (!wide && view == VIEW_UNSIGNED) wide = unsigned_from_signed(all, ref, depth);
+    return wide || !all->may_assume || bits != 32 ? wide : assume_no_wrap(all, low, view);
 }
 
 static const Affine *analyze(Inductions *all, Ref ref, View view, u32 depth) {

@@ -44,6 +44,14 @@ typedef struct Trips {
     bool holds_a_step_earlier;
 } Trips;
 
+/* That a 32-bit value does not wrap in this view while the loop runs. Its step is a constant. */
+typedef struct Assumption {
+    Affine form;
+    View view;
+} Assumption;
+
+enum { MAX_ASSUMPTIONS = 4 };
+
 typedef struct Inductions {
     SimpleLoop loop;
     Arena *arena;
@@ -55,6 +63,9 @@ typedef struct Inductions {
     enum { TRIPS_UNASKED, TRIPS_IN_PROGRESS, TRIPS_UNKNOWN, TRIPS_KNOWN } state;
     Vec(u64) premature; /* keys that failed while the trips were being counted, and may yet succeed */
     Trips trips;
+    /* Set once the trips are known, by a user that will test the assumptions before it relies on any form. */
+    bool may_assume;
+    Vec(Assumption) assumptions;
 } Inductions;
 
 Inductions *inductions_new(const SimpleLoop *loop, Arena *arena);

@@ -73,6 +73,16 @@ static void hoist(Function *fn, Block from, Ref before) {
         if (ref != ir_terminator(fn, from)) ir_move(fn, ref, ir_inst(fn, before)->block, before);
 }
 
+/* Where a select is a branch too, a minimum or a maximum is still worth making: only that form can be vectorized. */
+static bool is_vector_extreme(const Job *job, Ref condition, Ref a, Ref b) {
+    const Function *fn = job->fn;
+    const Legality *legality = &job->target->legality;
+    if (job->target->costs->mispredicted_branch || ir_op(fn, condition) != OP_ICMP) return false;
+    if (!legality->vector_sizes || !legality->vector_sizes(job->cpu, TYPE_I32)) return false;
+    Ref x = ir_arg(fn, condition, 0), y = ir_arg(fn, condition, 1);
+    return (x == a && y == b) || (x == b && y == a);
+}
+
 /* Choosing between floats is cheap only where the comparison is of floats too. */
 static Cost select_cost(const Job *job, Ref condition, Ref a, Ref b) {
     const Function *fn = job->fn;
@@ -80,7 +90,7 @@ static Cost select_cost(const Job *job, Ref condition, Ref a, Ref b) {
     if (a == b) return 0;
     if (ir_op(fn, a) == OP_UNDEF || ir_op(fn, b) == OP_UNDEF) return INSTRUCTION_COST / 2;
     if (info->kind >= KIND_VECTOR || info->bits > 64) return IMPOSSIBLE;
-    if (info->kind != KIND_FLOAT) return job->target->costs->select;
+    if (info->kind != KIND_FLOAT) return is_vector_extreme(job, condition, a, b) ? 0 : job->target->costs->select;
     return ir_op(fn, condition) == OP_FCMP ? 2 * job->target->costs->select : IMPOSSIBLE;
 }
 

@@ -28,7 +28,11 @@ typedef uint64_t Kernel(void *to, const void *from, int n);
     X(extremes,   int32_t,  uint16_t, 1, 1, int most = -9, least = 70000; \
       EACH { most = d[i] > most ? d[i] : most; least = s[i] < least ? s[i] : least; } result = most ^ least) \
     X(filtered,   int32_t,  uint8_t,  1, 1, EACH { int32_t v = d[i]; if (s[i] > 99) result += v; }) \
-    X(last,       uint16_t, uint16_t, 1, 1, EACH d[i] = result = s[i] / 7) \
+    X(changes,    int16_t,  int16_t,  1, 1, int old = 5; EACH { int new = s[i]; d[i] = new - old; old = new; } result = old) \
+    X(found,      int8_t,   int16_t,  1, 1, int flag = 0; EACH if (s[i] > 31000) flag = 7; result = flag) \
+    X(offset,     int16_t,  int16_t,  1, 1, uint32_t k = n % 4; for (uint32_t i = 0; i < n - k; i++) d[i + k] = s[i] ^ 5) \
+    X(wrapping,   int64_t,  int8_t,   1, 1, uint32_t k = -n / 2 + n % 3 * 90; EACH d[i] = k++) \
+    X(last,         uint16_t, uint16_t, 1, 1, EACH d[i] = result = s[i] / 7) \
     X(pointers,   int32_t,  int8_t,   1, 1, int32_t *p = d; while (n--) *p++ = *s++; result = p - d)
 /* clang-format on */
 

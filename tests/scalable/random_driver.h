@@ -4,6 +4,9 @@
 #define LEAST(value) sum = (typeof(sum))(value) < sum ? (typeof(sum))(value) : sum
 #define MOST(value) sum = (typeof(sum))(value) > sum ? (typeof(sum))(value) : sum
 
+#define FLAG(value)                                                                                                    \
+    if ((uint8_t)(value) == 77) sum = 5
+
 typedef struct Case {
     uint64_t (*loop)(void *written, void *also_written, const void *read, long count, long other);
     int written_size, read_size, stride;

@@ -32,6 +32,7 @@ static Cost base_address(Cpu cpu, const TypeInfo *access, AddressMode mode) {
 
 const Costs *sample_costs(SampleMachine machine) {
     Costs *costs = arena_copy(test_arena(), x86_64()->costs, sizeof(Costs));
+    costs->vectors = (VectorCosts){0};
     if (machine == MACHINE_POST_INCREMENT) {
         costs->address = scaled_address;
         costs->post_increments = post_increments;

@@ -72,6 +72,16 @@ static Ref truncate(const Widener *w, Ref vector, Type type) {
 }
 
 static Ref vector_at(Widener *w, Ref scalar, u32 bits);
+static Ref lanewise(Widener *w, const Node *node);
+
+/* The last lane of the iteration before, and then all but the last of this one. */
+static Ref make_recurrence(Widener *w, const Node *node) {
+    Ref next = vector_at(w, loop_next_of(w->plan->loop, node->ref), own_bits(w, node));
+    Ref before =
+        new_phi(w, broadcast(w, w->stage->carried[trailing_zeros(node->follows)], ir_info_of(w->fn, next)->element));
+    ir_set_arg(w->fn, before, 1, next);
+    return ir_ternary(w->b, OP_SPLICE, before, next, ir_binary_const(w->stage->setup, OP_ADD, w->stage->step, -1));
+}
 
 static Ref make_vector(Widener *w, Ref scalar, u32 bits) {
     const Node *node = node_of(w->plan, scalar);
@@ -83,12 +93,15 @@ static Ref make_vector(Widener *w, Ref scalar, u32 bits) {
         return ir_cast(w->b, node->op, vector_at(w, source, MIN(bits, ir_bits(w->fn, source))), type);
     }
     Ref own = map_get(&w->vectors, map_pair(scalar, own_bits(w, node)));
-    ENSURE(w->fn->module->env, own, "a vector is made before its users");
-    return bits < node->bits ? truncate(w, own, type)
-                             : ir_cast(w->b, node->range.low < 0 ? OP_SEXT : OP_ZEXT, own, type);
+    if (!own) {
+        ENSURE(w->fn->module->env, node->is_late || node->role == ROLE_RECURRENCE, "a vector is made before its users");
+        define(w, scalar, own = node->is_late ? lanewise(w, node) : make_recurrence(w, node));
+    }
+    return bits < own_bits(w, node) ? truncate(w, own, type)
+                                    : ir_cast(w->b, node->range.low < 0 ? OP_SEXT : OP_ZEXT, own, type);
 }
 
-/* Recurs only through a chain of resizes. */
+/* Recurs only through resizes and late nodes. */
 static Ref vector_at(Widener *w, Ref scalar, u32 bits) {
     Ref known = map_get(&w->vectors, map_pair(scalar, bits));
     if (!known) define(w, scalar, known = make_vector(w, scalar, bits));
@@ -148,7 +161,7 @@ static Ref half_of_pairs(const Widener *w, Ref shorts, bool is_high) {
     return ir_binary_const(w->b, OP_ASHR, is_high ? both_halves : ir_binary_const(w->b, OP_SHL, both_halves, 16), 16);
 }
 
-static Ref add_product_pairs(Widener *w, const Reduction *reduction) {
+static Ref add_product_pairs(Widener *w, const Carried *reduction) {
     const Node *product = node_of(w->plan, reduction->paired);
     Ref x = operand_of(w, product, 0), y = operand_of(w, product, 1), products[2];
     Builder *b = w->b;
@@ -163,6 +176,8 @@ static Ref add_product_pairs(Widener *w, const Reduction *reduction) {
     return sum;
 }
 
+static bool is_link(const Plan *plan, Ref ref) { return node_of(plan, ref) && node_of(plan, ref)->is_link; }
+
 static bool may_trap(const Widener *w, const Node *node) {
     if (!op_has(node->op, MAY_TRAP)) return false;
     Ref divisor = ir_arg(w->fn, node->ref, 1);
@@ -172,10 +187,12 @@ static bool may_trap(const Widener *w, const Node *node) {
 static Ref lanewise(Widener *w, const Node *node) {
     Inst inst = *ir_inst(w->fn, node->ref);
     inst.op = node->op, inst.variant = node->variant;
-    inst.flags &= node->reduction ? REORDERING_FLAGS : FAST_MATH_FLAGS;
+    inst.flags &= node->is_link ? REORDERING_FLAGS : FAST_MATH_FLAGS;
     if (inst.op == OP_SELECT) inst.likelihood = 0;
     inst.type = vector_of(w, lane_type(w, node->ref, node->bits));
     for (u32 i = 0; i < op_infos[inst.op].operands; i++) inst.args[i] = operand_of(w, node, i);
+    if (node->is_link && op_has(inst.op, COMMUTES) && is_link(w->plan, ir_arg(w->fn, node->ref, 1)))
+        SWAP(inst.args[0], inst.args[1]); /* two-address instructions overwrite the first */
     Ref running = may_trap(w, node) ? running_lanes(w, node->ref, true) : 0;
     if (running) inst.args[1] = ir_select(w->b, running, inst.args[1], ir_const(w->fn, inst.type, 1));
     return ir_emit(w->b, inst);
@@ -266,13 +283,18 @@ static void widen_access(Widener *w, const Node *node) {
 
 /* The loop. */
 
-static void start_reduction(Widener *w, const Reduction *reduction) {
+static void start_reduction(Widener *w, const Carried *reduction) {
     Type type = vector_of(w, ir_type(w->fn, reduction->phi));
     if (reduction->paired) type = ir_with_lanes(w->fn, type, w->stage->lanes / 2);
-    define(w, reduction->phi, new_phi(w, ir_neutral(w->fn, reduction->combiner, type)));
+    Ref so_far = w->stage->carried[reduction - w->plan->carried.items];
+    Ref start =
+        reduction->chosen ? ir_splat(w->stage->setup, type, so_far) : ir_neutral(w->fn, reduction->combiner, type);
+    define(w, reduction->phi, new_phi(w, start));
 }
 
-static Ref finish_reduction(Widener *w, const Reduction *reduction) {
+static Ref finish_carrying(Widener *w, const Carried *reduction) {
+    if (!reduction->combiner)
+        return vector_at(w, loop_next_of(w->plan->loop, reduction->phi), own_bits(w, node_of(w->plan, reduction->phi)));
     u32 bits = ir_bits(w->fn, reduction->phi);
     Ref phi = vector_at(w, reduction->phi, bits);
     Ref next = reduction->paired ? add_product_pairs(w, reduction)
@@ -283,7 +305,7 @@ static Ref finish_reduction(Widener *w, const Reduction *reduction) {
 }
 
 static bool is_paired(const Plan *plan, Ref ref) {
-    vec_each (reduction, &plan->reductions)
+    vec_each (reduction, &plan->carried)
         if (reduction->paired && (ref == reduction->paired || ref == loop_next_of(plan->loop, reduction->phi)))
             return true;
     return false;
@@ -294,7 +316,7 @@ static void widen_node(Widener *w, const Node *node) {
     w->b->loc = inst->loc;
     if (!inst->previous) make_block_mask(w, inst->block);
     bool leads_fields = node->role == ROLE_ACCESS && w->plan->accesses.items[node->access].pattern == PATTERN_FIELDS;
-    if ((!node->demanded && !leads_fields) || is_paired(w->plan, node->ref)) return;
+    if ((!node->demanded && !leads_fields) || node->is_late || is_paired(w->plan, node->ref)) return;
     if (node->role == ROLE_ACCESS) widen_access(w, node);
     if (node->role == ROLE_BLEND) define(w, node->ref, blend(w, node));
     if (node->role == ROLE_LANEWISE) define(w, node->ref, lanewise(w, node));
@@ -302,9 +324,10 @@ static void widen_node(Widener *w, const Node *node) {
 
 void widen_body(Plan *plan, Expander *expander, const StageBody *stage) {
     Widener w = {plan, plan->fn, expander, stage, .b = stage->body};
-    vec_each (reduction, &plan->reductions) start_reduction(&w, reduction);
+    vec_each (carried, &plan->carried)
+        if (carried->combiner) start_reduction(&w, carried);
     vec_each (node, &plan->nodes) widen_node(&w, node);
-    for (u32 i = 0; i < plan->reductions.count; i++) stage->sums[i] = finish_reduction(&w, &plan->reductions.items[i]);
+    for (u32 i = 0; i < plan->carried.count; i++) stage->results[i] = finish_carrying(&w, &plan->carried.items[i]);
     vec_each (counter, &w.counters)
         ir_set_arg(w.fn, counter->phi, 1, ir_binary(w.b, OP_ADD, counter->phi, counter->increment));
 }

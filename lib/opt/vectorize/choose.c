@@ -85,7 +85,9 @@ static u32 expanded_length(Op op) {
     case OP_MINNUM:
     case OP_MAXNUM: return 4;
     case OP_SADD_SAT:
-    case OP_SSUB_SAT: return 7;
+    case OP_SSUB_SAT:
+    case OP_BSWAP: return 7;
+    case OP_CTPOP: return 14;
     default: return 0;
     }
 }
@@ -109,30 +111,30 @@ static Cost resize_cost(const Pricer *p, u32 from, u32 to) {
     return cost;
 }
 
-/* Between integers and floats, or two kinds of float. */
+/* Between integers and floats of one width. */
+static bool converts(const Pricer *p, Op op, u32 bits) {
+    Type integers = vector_type(p, lane_type(p, TYPE_I8, bits), bits);
+    Type floats = vector_type(p, bits == 32 ? TYPE_F32 : TYPE_F64, bits);
+    bool makes_float = op == OP_SITOFP || op == OP_UITOFP;
+    Inst inst = {.op = op, .type = makes_float ? floats : integers};
+    inst.args[0] = ir_undef(p->fn, makes_float ? integers : floats);
+    return action_for(p, inst) == ACTION_LEGAL;
+}
+
+/* A target that converts 32-bit integers to floats is taken to convert them to doubles, and floats to doubles. */
 static Cost conversion_cost(const Pricer *p, const Node *node) {
-    Function *fn = p->fn;
-    Type from = ir_type(fn, ir_arg(fn, node->ref, 0)), to = ir_type(fn, node->ref);
-    u32 from_bits = MAX(ir_info(fn, from)->bits, 8U), widest = MAX(from_bits, node->bits);
-    Inst inst = {.op = node->op};
-    if (node->op == OP_FPTRUNC || node->op == OP_FPEXT) {
-        inst = (Inst){.op = OP_FADD, .type = vector_type(p, TYPE_F32, 32)};
-        inst.args[0] = inst.args[1] = ir_undef(fn, inst.type);
-    } else {
-        bool makes_float = ir_info(fn, to)->kind == KIND_FLOAT;
-        u32 integer_bits = makes_float ? from_bits : node->bits, bits = makes_float ? node->bits : from_bits;
-        if (integer_bits > bits) return by_lanes(p, node);
-        if (integer_bits < bits && node->op != OP_FPTOSI_SAT && node->op != OP_FPTOUI_SAT)
-            inst.op = makes_float ? OP_SITOFP : OP_FPTOSI;
-        inst.type = vector_type(p, lane_type(p, to, bits), bits);
-        inst.args[0] = ir_undef(fn, vector_type(p, lane_type(p, from, bits), bits));
-        if (integer_bits == 32 && bits == 64 && inst.op == node->op && action_for(p, inst) != ACTION_LEGAL) {
-            inst.type = vector_type(p, lane_type(p, makes_float ? TYPE_F32 : to, 32), 32);
-            inst.args[0] = ir_undef(fn, vector_type(p, lane_type(p, makes_float ? from : TYPE_F32, 32), 32));
-        }
-    }
-    if (action_for(p, inst) != ACTION_LEGAL) return by_lanes(p, node);
-    return pieces(p, widest) * UNIT + resize_cost(p, from_bits, node->bits);
+    enum { UNSIGNED_LENGTH = 7 };
+    Op op = node->op;
+    u32 from = MAX(ir_bits(p->fn, ir_arg(p->fn, node->ref, 0)), 8U), widest = MAX(from, node->bits);
+    Cost each = pieces(p, widest) * UNIT, resizing = resize_cost(p, from, node->bits);
+    if (op == OP_FPTRUNC || op == OP_FPEXT) return converts(p, OP_SITOFP, 32) ? each + resizing : by_lanes(p, node);
+    bool makes_float = op == OP_SITOFP || op == OP_UITOFP, saturates = op == OP_FPTOSI_SAT || op == OP_FPTOUI_SAT;
+    u32 integer_bits = makes_float ? from : node->bits, float_bits = makes_float ? node->bits : from;
+    Op with_sign = makes_float ? OP_SITOFP : OP_FPTOSI;
+    if (integer_bits > float_bits) return by_lanes(p, node);
+    if (converts(p, integer_bits < float_bits && !saturates ? with_sign : op, float_bits)) return each + resizing;
+    if (integer_bits == 64 || !converts(p, with_sign, 32)) return by_lanes(p, node);
+    return (op == with_sign || (integer_bits < 32 && !saturates) ? each : UNSIGNED_LENGTH * each) + resizing;
 }
 
 static Cost lanewise_cost(const Pricer *p, const Node *node) {
@@ -191,7 +193,7 @@ static Cost scattered_cost(const Pricer *p, const Access *access) {
     if (access->pattern != PATTERN_GATHERED && takes_fields(p, access)) return p->true_lanes * UNIT;
     if (takes_masked(p, access, OP_GATHER)) return (p->true_lanes + 2 * pieces(p, 64)) * UNIT;
     bool has_mask = access->is_conditional || p->plan->is_scalable || access->pattern == PATTERN_GATHERED;
-    return has_mask ? IMPOSSIBLE : p->lanes * BY_LANE_COST;
+    return has_mask ? IMPOSSIBLE : p->lanes * (BY_LANE_COST + access->stores * UNIT);
 }
 
 static Cost access_cost(const Pricer *p, const Access *access) {
@@ -219,6 +221,7 @@ static Cost node_cost(const Pricer *p, const Node *node) {
     case ROLE_ACCESS: return access_cost(p, &p->plan->accesses.items[node->access]);
     case ROLE_LANEWISE: return lanewise_cost(p, node);
     case ROLE_BLEND: return pieces(p, node->bits) * ir_inst(p->fn, node->ref)->list.count * UNIT;
+    case ROLE_RECURRENCE: return pieces(p, node->bits) * 2 * UNIT;
     case ROLE_BRANCH: return UNIT;
     default: return 0;
     }
@@ -264,7 +267,7 @@ static u32 pressure(const Pricer *p) {
         u32 converted = 0;
         for (Span span = vector_operands(plan, node); span.first < span.end; span.first++) {
             const Node *origin = origin_of(plan, ir_arg(p->fn, node->ref, span.first));
-            if (!origin || origin->role == ROLE_COUNTER || origin->reduction) continue;
+            if (!origin || origin->role == ROLE_COUNTER || origin->is_link) continue;
             if (ir_bits(p->fn, origin->ref) == 1 && has_predicates(p)) continue;
             if (origin->bits < node->bits) converted += pieces(p, node->bits) - pieces(p, origin->bits);
             if (!is_live[origin - plan->nodes.items]) live += pieces(p, origin->bits);

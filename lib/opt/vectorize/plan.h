@@ -13,6 +13,7 @@ typedef enum Role {
     ROLE_ACCESS,  /* a load or a store */
     ROLE_BLEND,   /* a phi where conditions join */
     ROLE_ACCUMULATOR, /* the phi of a reduction */
+    ROLE_RECURRENCE,  /* a phi that is the value of another node, one iteration late */
     ROLE_BRANCH,
 } Role;
 
@@ -29,7 +30,9 @@ typedef struct Node {
     u8 demanded;    /* how many low bits its users look at; 0 if no vector of it is needed */
     u8 bits;        /* of the lanes that it works on; for a mask, those of its comparison */
     u8 access;      /* its place among the accesses */
-    u8 reduction;   /* 1 + the place of the one that it is a link of, or 0 */
+    bool is_link;   /* of a reduction */
+    u16 follows;    /* a bit for each carried value that it depends on */
+    bool is_late;   /* it needs a recurrence whose next value comes after it, so it waits for its first user */
     Interval range;
 } Node;
 
@@ -61,11 +64,13 @@ typedef struct Hazard {
     bool spans_loop;
 } Hazard;
 
-typedef struct Reduction {
+/* A phi of the header that is no counter: a reduction or a recurrence. */
+typedef struct Carried {
     Ref phi;
-    Op combiner;
-    Ref paired; /* a product that is summed two lanes at a time, in an accumulator of half the lanes; or 0 */
-} Reduction;
+    Op combiner; /* none for a recurrence */
+    Ref chosen;  /* with OP_SELECT: the invariant that some iterations set it to */
+    Ref paired;  /* a product that is summed two lanes at a time, in an accumulator of half the lanes; or 0 */
+} Carried;
 
 /* One vector loop. Several run in a row, each shorter in its step than the one before. */
 typedef struct Stage {
@@ -91,7 +96,7 @@ typedef struct Plan {
 
     Vec(Node) nodes; /* definitions before uses */
     Map node_places;
-    Vec(Reduction) reductions;
+    Vec(Carried) carried;
     Vec(Access) accesses;
     Vec(Hazard) hazards;
     u32 most_lanes;       /* that dependences allow */
@@ -127,7 +132,8 @@ bool has_plain_body(Plan *plan);
 bool find_roles(Plan *plan);
 /* Needs the loop closed. */
 void check_results(Plan *plan);
-const Reduction *reduction_ending_in(const Plan *plan, Ref value);
+/* The phi whose next value this is, or null. */
+const Carried *carried_from(const Plan *plan, Ref value);
 
 /* accesses.c */
 bool find_accesses(Plan *plan);
@@ -153,7 +159,8 @@ typedef struct StageBody {
     u32 lanes;
     Ref first, index, step; /* the numbers of the stage's first iteration and of this one, and the count of lanes */
     Ref active;             /* the lanes that have an iteration, or 0 for all */
-    Ref *sums;              /* gets the vector of each reduction after this iteration */
+    const Ref *carried;     /* each carried value on entry */
+    Ref *results;           /* gets the vector of each after this iteration */
 } StageBody;
 void widen_body(Plan *plan, Expander *expander, const StageBody *stage);
 

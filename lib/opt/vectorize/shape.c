@@ -1,7 +1,9 @@
 /* Whether a loop has a shape that can be vectorized, and what each of its instructions is to the vectorizer. */
 #include "opt/vectorize/plan.h"
 
-enum { MAX_NODES = 400, MAX_BLOCKS = 24, MAX_REDUCTIONS = 16 };
+#include "analysis/known_bits.h"
+
+enum { MAX_NODES = 400, MAX_BLOCKS = 24, MAX_CARRIED = 16 };
 
 static bool has_lanes(Type type) {
     return (type >= TYPE_VOID && type <= TYPE_I64) || type == TYPE_F32 || type == TYPE_F64 || type == TYPE_PTR;
@@ -55,7 +57,7 @@ static Role role_of(Plan *plan, Ref ref) {
     return is_resize(plan, ref) ? ROLE_RESIZE : ROLE_LANEWISE;
 }
 
-/* Reductions. */
+/* Carried values. */
 
 static Op combiner_of(const Inst *inst) {
     switch (inst->op) {
@@ -97,6 +99,7 @@ static void make_update_unconditional(Plan *plan, Ref phi) {
     if (ir_arg(fn, choice, kept) != phi || !combiner_of(&update) || !may_reorder(&update)) return;
     if (update.args[1] == phi && op_has(update.op, COMMUTES)) SWAP(update.args[0], update.args[1]);
     if (update.args[0] != phi || (update.op >= OP_FSUB && update.op != OP_FMUL)) return;
+    if (!job_may_rewrite(plan->job)) return;
     Builder b = ir_builder_before(fn, choice);
     select.args[kept] = ir_neutral(fn, combiner_of(&update), update.type);
     select.args[3 - kept] = update.args[1];
@@ -106,41 +109,86 @@ static void make_update_unconditional(Plan *plan, Ref phi) {
     memcpy(changed->args, update.args, sizeof update.args);
 }
 
-static bool is_link(const Plan *plan, Ref ref, u32 reduction) {
+static u32 carried_bit(const Plan *plan, const Carried *carried) { return 1U << (carried - plan->carried.items); }
+
+static bool depends_on(const Plan *plan, Ref ref, const Carried *carried) {
     const Node *node = node_of(plan, ref);
-    return node && node->reduction == reduction;
+    return node && node->follows & carried_bit(plan, carried);
 }
 
-/* For a node that uses the accumulator, however indirectly. */
-static bool extend_chain(Plan *plan, Node *node, u32 id) {
-    const Function *fn = plan->fn;
-    const Inst *inst = ir_inst(fn, node->ref);
-    Reduction *reduction = &plan->reductions.items[id - 1];
-    Refs operands = ir_operands(fn, inst);
-    u32 links = 0;
-    for (u32 i = 0; i < operands.count; i++) links += is_link(plan, operands.items[i], id);
-    if (!links) return true;
-    if (node->reduction) return false;
-    node->reduction = (u8)id;
-    if (node->role == ROLE_BLEND) return links == operands.count;
-    if (inst->op == OP_SELECT) return links == 2 && !is_link(plan, inst->args[0], id);
-    if (node->role == ROLE_RESIZE) return ir_bits(fn, node->ref) >= ir_bits(fn, reduction->phi);
-    Op combiner = combiner_of(inst);
-    if (!combiner || links != 1 || (combiner != inst->op && !is_link(plan, inst->args[0], id))) return false;
-    if (reduction->combiner && reduction->combiner != combiner) return false;
-    if (combiner >= OP_UMIN && inst->type != ir_type(fn, reduction->phi)) return false;
-    if (!may_reorder(inst)) return refuse_loop(plan, node->ref, "a floating-point reduction may not be reordered");
-    reduction->combiner = combiner;
+/* Each choice goes on with the chain, or sets a flag: `if (a[i] < 0) found = true`. */
+static bool extend_by_choice(const Plan *plan, Refs choices, Carried *reduction) {
+    for (u32 i = 0; i < choices.count; i++) {
+        Ref choice = choices.items[i];
+        if (depends_on(plan, choice, reduction) || choice == reduction->chosen) continue;
+        bool is_flag = ir_info_of(plan->fn, choice)->kind == KIND_INT &&
+                       ir_type(plan->fn, choice) == ir_type(plan->fn, reduction->phi);
+        if (reduction->combiner || node_of(plan, choice) || !is_flag || !known_well_defined(plan->fn, choice))
+            return false;
+        reduction->combiner = OP_SELECT, reduction->chosen = choice;
+    }
     return true;
 }
 
-static bool find_reduction(Plan *plan, Node *accumulator) {
-    if (plan->reductions.count == MAX_REDUCTIONS) return false;
-    vec_push(plan->arena, &plan->reductions, (Reduction){.phi = accumulator->ref});
-    u32 id = accumulator->reduction = (u8)plan->reductions.count;
+/* For a node that uses the accumulator, however indirectly. */
+static bool extend_chain(Plan *plan, Node *node, Carried *reduction) {
+    const Function *fn = plan->fn;
+    const Inst *inst = ir_inst(fn, node->ref);
+    Refs operands = ir_operands(fn, inst);
+    u32 links = 0;
+    for (u32 i = 0; i < operands.count; i++) links += depends_on(plan, operands.items[i], reduction);
+    if (node->is_link) return false;
+    node->is_link = true;
+    if (node->ref == reduction->phi) return true;
+    if (inst->op == OP_SELECT && depends_on(plan, inst->args[0], reduction)) return false;
+    if (inst->op == OP_SELECT) return extend_by_choice(plan, (Refs){operands.items + 1, 2}, reduction);
+    if (node->role == ROLE_BLEND) return extend_by_choice(plan, operands, reduction);
+    if (node->role == ROLE_RESIZE) return ir_bits(fn, node->ref) >= ir_bits(fn, reduction->phi);
+    Op combiner = combiner_of(inst);
+    if (!combiner || links != 1 || (combiner != inst->op && !depends_on(plan, inst->args[0], reduction))) return false;
+    if (reduction->combiner && reduction->combiner != combiner) return false;
+    if (combiner >= OP_UMIN && inst->type != ir_type(fn, reduction->phi)) return false;
+    reduction->combiner = combiner;
+    return may_reorder(inst) || refuse_loop(plan, node->ref, "a floating-point reduction may not be reordered");
+}
+
+static bool is_reduction(Plan *plan, Carried *carried) {
     vec_each (node, &plan->nodes)
-        if (node->role != ROLE_ACCUMULATOR && !extend_chain(plan, node, id)) return false;
-    return vec_last(&plan->reductions).combiner && is_link(plan, loop_next_of(plan->loop, accumulator->ref), id);
+        if (node->follows & carried_bit(plan, carried) && !extend_chain(plan, node, carried)) return false;
+    return carried->combiner &&
+           (!carried->chosen || known_well_defined(plan->fn, loop_start_of(plan->loop, carried->phi)));
+}
+
+/* Its vector is made from that of the next value, so what uses it earlier must be free to wait. */
+static bool is_recurrence(Plan *plan, const Carried *carried) {
+    const Node *next = node_of(plan, loop_next_of(plan->loop, carried->phi));
+    Node *phi = node_of(plan, carried->phi);
+    phi->role = ROLE_RECURRENCE;
+    if (ir_type(plan->fn, phi->ref) == TYPE_I1 || (next && next->follows)) return false;
+    for (Node *node = phi + 1; next && node < next; node++) {
+        if (!(node->follows & carried_bit(plan, carried))) continue;
+        if ((node->role != ROLE_LANEWISE && node->role != ROLE_RESIZE) || op_has(node->op, MAY_TRAP)) return false;
+        node->is_late = true;
+    }
+    return true;
+}
+
+static bool add_node(Plan *plan, Ref ref) {
+    const Function *fn = plan->fn;
+    Node node = {ref, role_of(plan, ref), ir_op(fn, ref), .variant = ir_inst(fn, ref)->variant};
+    if (node.role == ROLE_ACCUMULATOR) {
+        if (plan->carried.count == MAX_CARRIED) return refuse_loop(plan, ref, "it carries too many values");
+        node.follows = (u16)(1U << plan->carried.count);
+        vec_push(plan->arena, &plan->carried, (Carried){.phi = ref});
+    } else if (node.role != ROLE_COUNTER && plan->carried.count) {
+        ir_each_operand (operand, fn, ir_inst(fn, ref)) {
+            const Node *source = node_of(plan, *operand);
+            if (source) node.follows |= source->follows;
+        }
+    }
+    vec_push(plan->arena, &plan->nodes, node);
+    map_put(plan->arena, &plan->node_places, ref, plan->nodes.count);
+    return true;
 }
 
 static bool has_inner_cycle(const Plan *plan, Block block) {
@@ -154,21 +202,20 @@ bool find_roles(Plan *plan) {
     ir_each_phi (phi, fn, plan->loop->header) make_update_unconditional(plan, phi);
     loop_each_block (block, plan->loop) {
         if (has_inner_cycle(plan, block)) return refuse_loop(plan, 0, "it has a cycle inside");
-        ir_each_inst (ref, fn, block) {
-            Node node = {ref, role_of(plan, ref), ir_op(fn, ref), .variant = ir_inst(fn, ref)->variant};
-            vec_push(plan->arena, &plan->nodes, node);
-            map_put(plan->arena, &plan->node_places, ref, plan->nodes.count);
-        }
+        ir_each_inst (ref, fn, block)
+            if (!add_node(plan, ref)) return false;
     }
-    vec_each (node, &plan->nodes)
-        if (node->role == ROLE_ACCUMULATOR && !find_reduction(plan, node))
-            return !plan->refusal && refuse_loop(plan, node->ref, "an iteration needs a value from the one before");
+    vec_each (carried, &plan->carried) {
+        bool is_cycle = depends_on(plan, loop_next_of(plan->loop, carried->phi), carried);
+        if (is_cycle ? !is_reduction(plan, carried) : !is_recurrence(plan, carried))
+            return !plan->refusal && refuse_loop(plan, carried->phi, "an iteration needs a value from the one before");
+    }
     return true;
 }
 
-const Reduction *reduction_ending_in(const Plan *plan, Ref value) {
-    vec_each (reduction, &plan->reductions)
-        if (loop_next_of(plan->loop, reduction->phi) == value) return reduction;
+const Carried *carried_from(const Plan *plan, Ref value) {
+    vec_each (carried, &plan->carried)
+        if (loop_next_of(plan->loop, carried->phi) == value) return carried;
     return NULL;
 }
 
@@ -177,7 +224,7 @@ void check_results(Plan *plan) {
     ir_each_phi (phi, plan->fn, loop_exit(plan->loop)) {
         Ref value = ir_arg(plan->fn, phi, 0);
         const Node *node = node_of(plan, value);
-        if (!node || reduction_ending_in(plan, value)) continue;
+        if (!node || carried_from(plan, value)) continue;
         Sum last = node->role == ROLE_COUNTER ? affine_at_exit(plan->all, affine_of(plan->all, value, VIEW_BITS))
                                               : UNKNOWN_SUM;
         plan->ends_in_scalars |= !sum_is_known(&last);

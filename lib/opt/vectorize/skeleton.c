@@ -1,6 +1,6 @@
 /* The control flow around a vectorized loop.
  *
- *     preheader: if (too few iterations, or a hazard) goto resume
+ *     preheader: if (too few iterations, an index that wraps, or a hazard) goto resume
  *     stages:    each runs if enough iterations are left for it, and folds its accumulators into scalars
  *                if (all are done) goto exit
  *     resume:    the scalar loop, from where the stages stopped
@@ -19,7 +19,7 @@ typedef struct Skeleton {
     Block resume;
     Ref count, total; /* of all iterations, and of those that vectors may do */
     Ref done;
-    Ref *sums;
+    Ref *carried;
     U32Vec branches; /* the blocks that end in one */
 } Skeleton;
 
@@ -48,11 +48,22 @@ static Ref is_clear_of(Skeleton *s, const Hazard *hazard, bool may_be_poison) {
     return ir_icmp(b, ICMP_UGE, above, ir_binary_const(b, OP_ADD, width, hazard->high - hazard->low - 1));
 }
 
+/* Whether the index can take count - 1 steps before it meets the end of its range. */
+static Ref holds(Skeleton *s, const Assumption *assumption) {
+    Range range = range_of_width(view_extension(assumption->view), 32);
+    i64 step = assumption->form.step.constant;
+    Sum room = sum_scale(sum_plus(assumption->form.base, step > 0 ? -range.high : -range.low), step > 0 ? -1 : 1);
+    Ref length = ir_unary(&s->b, OP_FREEZE, expand_number(&s->expander, room, TYPE_I64));
+    Ref steps = ir_binary_const(&s->b, OP_UDIV, length, MAX(step, -step));
+    return ir_icmp(&s->b, ICMP_ULE, ir_binary_const(&s->b, OP_ADD, s->count, -1), steps);
+}
+
 static void build_guards(Skeleton *s) {
     const Plan *plan = s->plan;
     const Stage *last = &plan->stages[plan->stage_count - 1];
     if (!last->is_masked || plan->ends_in_scalars)
         leave_unless(s, ir_icmp_const(&s->b, ICMP_UGE, s->total, last->is_masked ? 1 : last->lanes), s->resume, MOSTLY);
+    vec_each (assumption, &plan->all->assumptions) leave_unless(s, holds(s, assumption), s->resume, USUALLY);
     vec_each (hazard, &plan->hazards)
         leave_unless(s, is_clear_of(s, hazard, plan->loop->blocks.count > 1), s->resume, USUALLY);
 }
@@ -61,8 +72,8 @@ static void build_guards(Skeleton *s) {
 typedef struct Counting {
     const Stage *stage;
     StageBody body;
-    Ref limit;   /* of the index, in a stage that is not masked */
-    Ref carried; /* in a masked one: the phi of the mask, or of the iterations left */
+    Ref limit;    /* of the index, in a stage that is not masked */
+    Ref progress; /* in a masked one: the phi of the mask, or of the iterations left */
 } Counting;
 
 static Ref new_phi(const Counting *c, Ref start) {
@@ -81,11 +92,11 @@ static void begin_counting(const Skeleton *s, Counting *c) {
     body->index = new_phi(c, s->done);
     if (!c->stage->is_masked) return;
     if (!s->plan->costs->has_active_length) {
-        body->active = c->carried = new_phi(c, lanes_from(s, body->setup, c->stage, s->done));
+        body->active = c->progress = new_phi(c, lanes_from(s, body->setup, c->stage, s->done));
         return;
     }
-    c->carried = new_phi(c, ir_binary(body->setup, OP_SUB, s->total, s->done));
-    Ref length = ir_binary(body->body, OP_UMIN, c->carried, body->step);
+    c->progress = new_phi(c, ir_binary(body->setup, OP_SUB, s->total, s->done));
+    Ref length = ir_binary(body->body, OP_UMIN, c->progress, body->step);
     body->active = ir_length_mask(body->body, mask_type(s, c->stage), length, 0);
 }
 
@@ -97,12 +108,12 @@ static Ref end_counting(const Skeleton *s, const Counting *c) {
     ir_set_arg(s->fn, c->body.index, 1, next);
     if (!c->stage->is_masked) return ir_icmp(b, s->plan->is_scalable ? ICMP_SLT : ICMP_NE, next, c->limit);
     if (s->plan->costs->has_active_length) {
-        Ref left = ir_binary_flags(b, OP_SUB, c->carried, c->body.step, FLAG_NSW);
-        ir_set_arg(s->fn, c->carried, 1, left);
+        Ref left = ir_binary_flags(b, OP_SUB, c->progress, c->body.step, FLAG_NSW);
+        ir_set_arg(s->fn, c->progress, 1, left);
         return ir_icmp_const(b, ICMP_SGT, left, 0);
     }
     Ref mask = lanes_from(s, b, c->stage, next);
-    ir_set_arg(s->fn, c->carried, 1, mask);
+    ir_set_arg(s->fn, c->progress, 1, mask);
     return ir_lane(b, mask, ir_const(s->fn, TYPE_I64, 0));
 }
 
@@ -137,6 +148,25 @@ static Ref merged(const Skeleton *s, Block join, Ref skipped, Ref finished) {
     return phi;
 }
 
+/* A carried value after the stage. */
+static Ref as_scalar(Skeleton *s, const Counting *c, u32 index) {
+    Builder *b = &s->b;
+    const Carried *carried = &s->plan->carried.items[index];
+    Ref vector = c->body.results[index];
+    if (carried->chosen) {
+        Ref has_changed = ir_icmp(b, ICMP_NE, vector, ir_splat(b, ir_type(s->fn, vector), s->carried[index]));
+        return ir_select(b, ir_reduce(b, OP_OR, has_changed, 0), carried->chosen, s->carried[index]);
+    }
+    u32 flags = op_allowed_flags(carried->combiner) & REORDERING_FLAGS;
+    if (carried->combiner)
+        return ir_binary_flags(b, carried->combiner, s->carried[index], ir_reduce(b, carried->combiner, vector, flags),
+                               flags);
+    Ref used = c->stage->is_masked ? ir_binary(b, OP_SUB, s->total, c->body.index) : c->body.step;
+    Ref last = ir_lane(b, vector, ir_binary_const(b, OP_ADD, used, -1));
+    return ir_cast(b, node_of(s->plan, carried->phi)->range.low < 0 ? OP_SEXT : OP_ZEXT, last,
+                   ir_type(s->fn, carried->phi));
+}
+
 /* Returns whether the stage has an iteration to do. */
 static Ref find_limit(Skeleton *s, Counting *c) {
     Builder *b = &s->b;
@@ -152,31 +182,24 @@ static Ref find_limit(Skeleton *s, Counting *c) {
 static void build_stage(Skeleton *s, const Stage *stage) {
     const Plan *plan = s->plan;
     Counting c = {stage, .body = {.lanes = stage->lanes, .first = s->done, .step = lanes_of(s, stage)}};
-    Ref *sums = c.body.sums = arena_array(plan->arena, Ref, plan->reductions.count);
+    c.body.carried = s->carried;
+    Ref *results = c.body.results = arena_array(plan->arena, Ref, plan->carried.count);
     Block join = ir_new_block(s->fn);
     Ref has_work = find_limit(s, &c);
     if (plan->stage_count > 1) leave_unless(s, has_work, join, MOSTLY);
     Ref reached = build_loop(s, &c, stage == plan->stages ? USUALLY : CERTAIN / 2);
-    for (u32 i = 0; i < plan->reductions.count; i++) {
-        Op combiner = plan->reductions.items[i].combiner;
-        u32 flags = op_allowed_flags(combiner) & REORDERING_FLAGS;
-        sums[i] = ir_binary_flags(&s->b, combiner, s->sums[i], ir_reduce(&s->b, combiner, sums[i], flags), flags);
-    }
+    for (u32 i = 0; i < plan->carried.count; i++) results[i] = as_scalar(s, &c, i);
     ir_jump(&s->b, join);
     ir_build_at_end(&s->b, join);
-    for (u32 i = 0; i < plan->reductions.count; i++) s->sums[i] = merged(s, join, s->sums[i], sums[i]);
+    for (u32 i = 0; i < plan->carried.count; i++) s->carried[i] = merged(s, join, s->carried[i], results[i]);
     s->done = stage->is_masked ? s->total : plan->is_scalable ? merged(s, join, s->done, reached) : c.limit;
-}
-
-static Ref sum_for(const Skeleton *s, const Reduction *reduction) {
-    return s->sums[reduction - s->plan->reductions.items];
 }
 
 static Ref final_value(Skeleton *s, Ref value) {
     const Plan *plan = s->plan;
     if (!node_of(plan, value)) return value;
-    const Reduction *reduction = reduction_ending_in(plan, value);
-    if (reduction) return sum_for(s, reduction);
+    const Carried *carried = carried_from(plan, value);
+    if (carried) return s->carried[carried - plan->carried.items];
     const Affine *affine = affine_of(plan->all, value, VIEW_BITS);
     Expander e = expander_before(s->fn, plan->all, s->b.before);
     return expand_sum(&e, affine_at_exit(plan->all, affine), affine->pointer, ir_type(s->fn, value));
@@ -199,7 +222,7 @@ static void exit_if_done(Skeleton *s) {
 static Ref resumed_value(Skeleton *s, Ref phi) {
     const Plan *plan = s->plan;
     const Node *node = node_of(plan, phi);
-    if (node->role == ROLE_ACCUMULATOR) return s->sums[node->reduction - 1];
+    if (node->role != ROLE_COUNTER) return s->carried[trailing_zeros(node->follows)];
     const Affine *affine = affine_of(plan->all, phi, VIEW_BITS);
     Type type = affine->pointer ? TYPE_I64 : ir_type(s->fn, phi);
     Ref step = expand_number(&s->expander, affine->step, type);
@@ -233,8 +256,8 @@ void build_vector_loops(Plan *plan) {
     s.count = expand_number(&s.expander, plan->all->trips.count, TYPE_I64);
     s.total = ir_binary_const(&s.b, OP_ADD, s.count, -(i64)plan->ends_in_scalars);
     s.done = ir_const(fn, TYPE_I64, 0);
-    s.sums = arena_array(plan->arena, Ref, plan->reductions.count);
-    for (u32 i = 0; i < plan->reductions.count; i++) s.sums[i] = loop_start_of(loop, plan->reductions.items[i].phi);
+    s.carried = arena_array(plan->arena, Ref, plan->carried.count);
+    for (u32 i = 0; i < plan->carried.count; i++) s.carried[i] = loop_start_of(loop, plan->carried.items[i].phi);
 
     build_guards(&s);
     for (u32 i = 0; i < plan->stage_count; i++) build_stage(&s, &plan->stages[i]);

@@ -17,6 +17,7 @@ static bool is_counted(Plan *plan) {
     const Trips *trips = trips_of(plan->all);
     if (!trips || trips->exiting != plan->loop->latch)
         return refuse_loop(plan, 0, "the number of iterations is not known when it starts");
+    plan->all->may_assume = true;
     return trips->most > 1 || refuse_loop(plan, 0, "it runs only once");
 }
 
@@ -51,7 +52,7 @@ static void explain(const Plan *plan) {
                "%s%u lanes, %s, run-time checks: %u; %u iterations cost %.1f instructions instead of %.1f",
                plan->is_scalable ? "vscale x " : "", lanes,
                plan->stages[plan->stage_count - 1].is_masked ? "masked to the end" : "with a remainder",
-               plan->hazards.count, lanes, (double)plan->vector_cost / INSTRUCTION_COST,
+               plan->hazards.count + plan->all->assumptions.count, lanes, (double)plan->vector_cost / INSTRUCTION_COST,
                (double)plan->scalar_cost * lanes / INSTRUCTION_COST);
 }
 

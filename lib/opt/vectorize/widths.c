@@ -82,8 +82,11 @@ static Interval range_of_binary(const Plan *plan, const Node *node, Interval x, 
 static bool chooses(const Node *node) { return node->op == OP_SELECT || node->role == ROLE_BLEND; }
 
 /* It may be more than the type holds. */
-static Interval exact_range(const Plan *plan, const Node *node) {
+static Interval exact_range(const Plan *plan, const Node *node, bool knows_all) {
     const Function *fn = plan->fn;
+    if (node->role == ROLE_RECURRENCE && knows_all)
+        return either(range_of(plan, loop_start_of(plan->loop, node->ref)),
+                      range_of(plan, loop_next_of(plan->loop, node->ref)));
     if (node->role != ROLE_LANEWISE && node->role != ROLE_RESIZE && node->role != ROLE_BLEND) return whole_range(64);
     Refs operands = ir_operands(fn, ir_inst(fn, node->ref));
     Ref last = operands.items[operands.count - 1];
@@ -102,11 +105,11 @@ static Interval exact_range(const Plan *plan, const Node *node) {
     return is_modest(x) ? range_of_binary(plan, node, x, y) : whole_range(64);
 }
 
-static void find_ranges(Plan *plan) {
+static void find_ranges(Plan *plan, bool knows_all) {
     vec_each (node, &plan->nodes) {
         const TypeInfo *info = ir_info_of(plan->fn, node->ref);
         if (info->kind != KIND_INT) continue;
-        Interval range = exact_range(plan, node);
+        Interval range = exact_range(plan, node, knows_all);
         node->range = signed_bits(range) <= info->bits ? range : whole_range(info->bits);
     }
 }
@@ -116,6 +119,7 @@ static void find_ranges(Plan *plan) {
 Span vector_operands(const Plan *plan, const Node *node) {
     switch (node->role) {
     case ROLE_COUNTER:
+    case ROLE_RECURRENCE:
     case ROLE_ACCUMULATOR: return (Span){0, 0};
     case ROLE_BRANCH: return (Span){0, node->op == OP_BRANCH};
     case ROLE_ACCESS:
@@ -139,7 +143,10 @@ static void demand(const Plan *plan, Ref value, u32 bits) {
 
 static void find_demands(Plan *plan) {
     const Function *fn = plan->fn;
-    vec_each (reduction, &plan->reductions) demand(plan, loop_next_of(plan->loop, reduction->phi), 64);
+    vec_each (carried, &plan->carried) {
+        demand(plan, carried->phi, 64);
+        demand(plan, loop_next_of(plan->loop, carried->phi), 64);
+    }
     for (u32 i = plan->nodes.count; i--;) {
         Node *node = &plan->nodes.items[i];
         if (node->op == OP_STORE || (node->op == OP_BRANCH && ir_inst(fn, node->ref)->block != plan->loop->latch))
@@ -218,6 +225,8 @@ static void choose_width(const Plan *plan, Node *node) {
         u32 wanted = MAX(MAX(least_bits(plan, node), bits_at_hand(plan, node, false)), 8U);
         node->bits = (u8)MIN(1U << log2_ceil(wanted), ir_bits(fn, ir_arg(fn, node->ref, node->op == OP_SELECT)));
         if (!is_modular(plan, node)) choose_signedness(plan, node);
+    } else if (node->role == ROLE_RECURRENCE && is_integer(plan, node->ref)) {
+        node->bits = (u8)(1U << log2_ceil(MAX(bits_to_hold(node->range), 8U)));
     } else if (own == 1 && node->role == ROLE_LANEWISE && ir_bits(fn, ir_arg(fn, node->ref, 0)) > 1) {
         node->bits = (u8)ir_bits(fn, ir_arg(fn, node->ref, 0));
     } else if (own == 1 || (node->role == ROLE_LANEWISE && node->op <= OP_SEXT && node->op >= OP_ZEXT)) {
@@ -232,10 +241,10 @@ static void choose_width(const Plan *plan, Node *node) {
 static bool fits_short(const Plan *plan, Ref value) { return signed_bits(range_of(plan, value)) <= 16; }
 
 /* sum += x * y, with 16-bit factors and a 32-bit sum. */
-static void pair_products(Plan *plan, Reduction *reduction) {
+static void pair_products(Plan *plan, Carried *reduction) {
     const Function *fn = plan->fn;
     Ref sum = loop_next_of(plan->loop, reduction->phi);
-    if (ir_type(fn, sum) != TYPE_I32 || ir_op(fn, sum) != OP_ADD) return;
+    if (!reduction->combiner || ir_type(fn, sum) != TYPE_I32 || ir_op(fn, sum) != OP_ADD) return;
     u32 side = ir_arg(fn, sum, 0) == reduction->phi;
     Ref product = ir_arg(fn, sum, side);
     if (ir_arg(fn, sum, !side) != reduction->phi || ir_op(fn, product) != OP_MUL || !node_of(plan, product)) return;
@@ -251,10 +260,13 @@ static void pair_products(Plan *plan, Reduction *reduction) {
 }
 
 void choose_widths(Plan *plan) {
-    find_ranges(plan);
+    find_ranges(plan, false);
+    bool has_recurrence = false;
+    vec_each (carried, &plan->carried) has_recurrence |= !carried->combiner;
+    if (has_recurrence) find_ranges(plan, true);
     find_demands(plan);
     vec_each (node, &plan->nodes)
         if (node->demanded && node->role != ROLE_BRANCH) choose_width(plan, node);
     if (!plan->costs->adds_product_pairs) return;
-    vec_each (reduction, &plan->reductions) pair_products(plan, reduction);
+    vec_each (reduction, &plan->carried) pair_products(plan, reduction);
 }

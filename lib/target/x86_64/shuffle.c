@@ -238,6 +238,17 @@ static Reg try_interleave_across_halves(Selector *s, const Shuffle *shuffle) {
     return vector_pair(s, op, YMM_BYTES, first, vector_by_imm(s, X86_PERMQ, YMM_BYTES, after.sources[1], 0xd8));
 }
 
+/* The two sources, side by side, move down by more than a half. */
+static Reg try_sliding_across_halves(Selector *s, const Shuffle *shuffle) {
+    i32 distance = (u8)shuffle->picks[0];
+    if (shuffle->size != YMM_BYTES || distance <= XMM_BYTES || distance >= SECOND ||
+        !is_run(shuffle->picks, YMM_BYTES, distance))
+        return 0;
+    Reg middle = on_both(s, X86_PERM2F128, shuffle, 0x21);
+    return vector_binary(s, x86_imm(X86_PALIGNR, YMM_BYTES, (u32)distance - XMM_BYTES), shuffle->sources[1],
+                         in_register(middle));
+}
+
 static Reg try_blend_bytes(Selector *s, const Shuffle *shuffle) {
     u8 mask[YMM_BYTES];
     for (u32 at = 0; at < shuffle->size; at++) {
@@ -271,6 +282,7 @@ static Reg shuffle_two(Selector *s, const Shuffle *shuffle) {
     if (!found) found = try_one_instruction(s, &opposite);
     if (!found) found = try_with_quadwords_exchanged(s, shuffle);
     if (!found) found = try_interleave_across_halves(s, shuffle);
+    if (!found) found = try_sliding_across_halves(s, shuffle);
     if (!found) found = try_blend_bytes(s, shuffle);
     if (found) return found;
     return as_lanes(shuffle, 4, shuffle->size, lanes) ? permute_and_blend(s, shuffle) : shuffle_bytes(s, shuffle);
