@@ -120,7 +120,7 @@ static void write_function(Writer *w, u32 number) {
     if (below(w, 4)) LINE(w, "#pragma clang loop vectorize(enable)");
     LINE(w, "for (%s) {\nt = 1;",
          PICK(w, "int i = 0; i < n; i++", "int i = 0; i < n; i++", "int i = n; i > 0; i--",
-              "short i = 2; i < (short)n; i++", "unsigned i = 0; i < n; i++"));
+              "short i = 2; i < (short)n; i++", "unsigned i = 0; i < n; i++", "int i = 1; i < n; i += 3"));
     const char *update = PICK(w, "sum += (uint64_t)", "sum += (uint32_t)", "sum -= (uint64_t)",
                               "sum ^= ", "sum |= ", "LEAST", "MOST", "FLAG");
     for (u32 count = 1 + below(w, 3); count; count--) write_statement(w, update, 2);
@@ -168,6 +168,36 @@ static const struct {
     {"s390x-linux-gnu", "--cpu=z13", {"qemu-s390x -L /usr/s390x-linux-gnu -cpu max"}, 0},
 };
 
+enum { FIRST_SCALABLE = 3, LENGTHS = COUNT_OF(platforms[0].emulators) };
+
+static void link_and_compare(u32 row, u32 lengths) {
+    run_ok("%s-gcc loops.o -o loops", platforms[row].triple);
+    for (u32 i = 0; i < lengths && platforms[row].emulators[i]; i++)
+        run_ok("timeout 200 %s ./loops >got && diff got wanted >&2", platforms[row].emulators[i]);
+}
+
+/* tests/programs.c runs it on the other targets. */
+TEST_EACH(masked_ends_stay_within_the_data, 2) {
+    u32 platform = FIRST_SCALABLE + (u32)row;
+    run_ok("clang-22 --target=%s -w -fPIC -O2 -Xclang -disable-llvm-passes -S -emit-llvm "
+           "'%s/tests/programs/vector_loops.c' -o loops.ll",
+           platforms[platform].triple, SOURCE_DIR);
+    run_ok(CODEGEN " %s -c loops.ll && : >wanted", platforms[platform].options);
+    link_and_compare(platform, LENGTHS);
+}
+
+TEST_EACH(what_llvm_vectorizes_prints_the_same, 2) {
+
+    static const char *const architectures[] = {"armv8.2-a+sve", "rv64gcv"};
+    u32 platform = FIRST_SCALABLE + (u32)row;
+    write_program(~(u64)setting("LOOP_SEED", 0));
+    run_ok("clang-22 --target=%s -march=%s -w -fPIC -ffp-contract=off -O2 -S -emit-llvm loops.c && grep -q 'vscale x' "
+           "loops.ll",
+           platforms[platform].triple, architectures[row]);
+    run_ok(CODEGEN " %s --check-registers -c loops.ll", platforms[platform].options);
+    link_and_compare(platform, 1); /* LLVM takes vscale for a power of two */
+}
+
 TEST_EACH(random_loops_print_the_same, COUNT_OF(platforms)) {
     write_program((u64)setting("LOOP_SEED", 0) * COUNT_OF(platforms) + (u64)row);
     if (getenv("LOOP_KEEP")) run_ok("cp loops.c loops.ll wanted '%s'", getenv("LOOP_KEEP"));
@@ -177,9 +207,7 @@ TEST_EACH(random_loops_print_the_same, COUNT_OF(platforms)) {
         "%s --check-registers --stats -c 2>stats || { cat stats >&2; exit 1; }; sed -n 's/^vectorized //p' stats",
         compile);
     ck_assert_uint_gt(strtoul(count, NULL, 10), setting("LOOP_COUNT", 30) / 4);
-    run_ok("%s-gcc loops.o -o loops", platforms[row].triple);
-    for (u32 i = 0; i < COUNT_OF(platforms[row].emulators) && platforms[row].emulators[i]; i++)
-        run_ok("timeout 200 %s ./loops | diff - wanted >&2", platforms[row].emulators[i]);
+    link_and_compare((u32)row, LENGTHS);
     if (!platforms[row].vscale) return;
     run_ok("%s --emit-ir -o fast.ll && " CODEGEN " -O0 --run loops.ll -- briefly >wanted", compile);
     run_ok(CODEGEN

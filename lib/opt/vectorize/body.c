@@ -287,8 +287,8 @@ static void start_reduction(Widener *w, const Carried *reduction) {
     Type type = vector_of(w, ir_type(w->fn, reduction->phi));
     if (reduction->paired) type = ir_with_lanes(w->fn, type, w->stage->lanes / 2);
     Ref so_far = w->stage->carried[reduction - w->plan->carried.items];
-    Ref start =
-        reduction->chosen ? ir_splat(w->stage->setup, type, so_far) : ir_neutral(w->fn, reduction->combiner, type);
+    bool has_neutral = !reduction->chosen && reduction->combiner != OP_MINNUM && reduction->combiner != OP_MAXNUM;
+    Ref start = has_neutral ? ir_neutral(w->fn, reduction->combiner, type) : ir_splat(w->stage->setup, type, so_far);
     define(w, reduction->phi, new_phi(w, start));
 }
 

@@ -152,7 +152,27 @@ static bool extend_chain(Plan *plan, Node *node, Carried *reduction) {
     return may_reorder(inst) || refuse_loop(plan, node->ref, "a floating-point reduction may not be reordered");
 }
 
+/* `most = x > most ? x : most` gives the same in any order if there is no NaN and the sign of zero does not matter. */
+static Op float_extreme(const Plan *plan, const Carried *carried) {
+    const Function *fn = plan->fn;
+    Ref choice = loop_next_of(plan->loop, carried->phi);
+    const Inst *select = ir_inst(fn, choice);
+    if (select->op != OP_SELECT || ir_op(fn, select->args[0]) != OP_FCMP) return OP_NONE;
+    const Inst *test = ir_inst(fn, select->args[0]);
+    u32 flags = select->flags | test->flags, order = test->predicate & (IF_LESS | IF_GREATER);
+    bool in_order = test->args[0] == select->args[1] && test->args[1] == select->args[2];
+    if (!in_order && (test->args[0] != select->args[2] || test->args[1] != select->args[1])) return OP_NONE;
+    if (!(test->flags & FLAG_NO_NAN) || !(flags & FLAG_NO_SIGNED_ZERO) || !is_power_of_two(order)) return OP_NONE;
+    vec_each (node, &plan->nodes) {
+        bool is_expected = node->ref == carried->phi || node->ref == choice || node->ref == select->args[0];
+        if (node->follows & carried_bit(plan, carried) && (!is_expected || node->is_link)) return OP_NONE;
+    }
+    return (order == IF_LESS) == in_order ? OP_MINNUM : OP_MAXNUM;
+}
+
 static bool is_reduction(Plan *plan, Carried *carried) {
+    carried->combiner = float_extreme(plan, carried);
+    if (carried->combiner) return true;
     vec_each (node, &plan->nodes)
         if (node->follows & carried_bit(plan, carried) && !extend_chain(plan, node, carried)) return false;
     return carried->combiner &&

@@ -58,11 +58,21 @@ static Ref holds(Skeleton *s, const Assumption *assumption) {
     return ir_icmp(&s->b, ICMP_ULE, ir_binary_const(&s->b, OP_ADD, s->count, -1), steps);
 }
 
+/* Where the count takes a division, a short loop is sent on its way before that. */
+static Ref runs_at_least(Skeleton *s, u32 trips) {
+    const Trips *known = &s->plan->all->trips;
+    if (!sum_is_known(&known->distance) || known->stride.count || known->stride.constant == 1)
+        return ir_icmp_const(&s->b, ICMP_UGE, s->count, trips);
+    Ref distance = expand_number(&s->expander, known->distance, TYPE_I64);
+    return ir_icmp_const(&s->b, ICMP_UGT, distance, known->stride.constant * (trips - 1));
+}
+
 static void build_guards(Skeleton *s) {
     const Plan *plan = s->plan;
     const Stage *last = &plan->stages[plan->stage_count - 1];
     if (!last->is_masked || plan->ends_in_scalars)
-        leave_unless(s, ir_icmp_const(&s->b, ICMP_UGE, s->total, last->is_masked ? 1 : last->lanes), s->resume, MOSTLY);
+        leave_unless(s, runs_at_least(s, (last->is_masked ? 1 : last->lanes) + plan->ends_in_scalars), s->resume,
+                     MOSTLY);
     vec_each (assumption, &plan->all->assumptions) leave_unless(s, holds(s, assumption), s->resume, USUALLY);
     vec_each (hazard, &plan->hazards)
         leave_unless(s, is_clear_of(s, hazard, plan->loop->blocks.count > 1), s->resume, USUALLY);
