@@ -33,6 +33,8 @@ static const struct {
     {"@a = alias i8, ptr @a", 1, 1, "back to itself"},
     {"declare win64cc void @f()", 1, 9, "'win64cc' is not supported"},
     {"declare void @f(ptr swiftself)", 1, 21, "'swiftself' is not supported"},
+    {"declare void @f(ptr addrspace(256))", 1, 35, "segments"},
+    {"\n!0 = !{i32 1, !\"target-abi\", !\"lp64\"}", 2, 1, "the ABI 'lp64'"},
     {"module asm \"nop\"", 1, 1, "assembly"},
     {BODY("  ret i32 %y"), 2, 3, "%y is not defined"},
     {BODY("  ret i64 %x"), 2, 3, "%x has the type i32, but is used as i64"},

@@ -94,9 +94,3 @@ Dominators dominators_find(const Function *fn, Arena *arena) {
     number_tree(&tree);
     return tree;
 }
-
-Block common_dominator(const Dominators *tree, Block a, Block b) {
-    if (tree->nodes[a].depth > tree->nodes[b].depth) SWAP(a, b);
-    while (!dominates(tree, a, b)) a = tree->nodes[a].idom;
-    return a;
-}

@@ -24,5 +24,3 @@ static inline bool is_reachable(const Dominators *tree, Block block) { return tr
 static inline bool dominates(const Dominators *tree, Block a, Block b) {
     return tree->nodes[b].enter - tree->nodes[a].enter < tree->nodes[a].leave - tree->nodes[a].enter;
 }
-
-Block common_dominator(const Dominators *tree, Block a, Block b);

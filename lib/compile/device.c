@@ -29,8 +29,20 @@ static void generate_function(Job *job, const Function *original) {
     job->fn = NULL;
 }
 
+static void check_kernels(const Module *module) {
+    for (SymbolId id = 1; id < module->symbols.count; id++) {
+        const Symbol *symbol = ir_symbol(module, id);
+        if (symbol->kind != SYMBOL_FUNCTION || !(symbol->flags & FN_KERNEL)) continue;
+        const Signature *signature = ir_signature(module, symbol->signature);
+        if (signature->result.type != TYPE_VOID || signature->variadic)
+            ir_fail(module, STATUS_INVALID, symbol->loc,
+                    "@%s is a kernel, so it can neither return a value nor be variadic", symbol->name.data);
+    }
+}
+
 void compile_for_device(Job *job, Arena *arena, bool as_text, Buffer *out) {
     const Device *device = job->target->device;
+    check_kernels(job->module);
     job->program = device->begin(job, arena, as_text);
     for (SymbolId id = 1; id < job->module->symbols.count; id++) {
         const Symbol *symbol = ir_symbol(job->module, id);

@@ -109,7 +109,12 @@ Type type_int(Types *types, u32 bits) {
     return scalar(types, KIND_INT, bits, 0);
 }
 
+/* LLVM's spaces for x86's segments, and for C's `__ptr32` and `__ptr64`. */
+static bool has_own_addressing(u32 space) { return (space >= 256 && space <= 258) || (space >= 270 && space <= 272); }
+
 Type type_pointer(Types *types, u32 address_space) {
+    if (has_own_addressing(address_space))
+        refuse(types, STATUS_UNSUPPORTED, "address spaces for segments or for 32-bit pointers are not supported");
     return address_space ? scalar(types, KIND_POINTER, POINTER_BITS, address_space) : TYPE_PTR;
 }
 

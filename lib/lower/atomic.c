@@ -93,7 +93,10 @@ static Ref with_integers(Lowering *l, const Inst *inst, Type type) {
 Ref expand_atomic(Lowering *l, const Inst *inst) {
     Type type = value_type(l, inst);
     u32 bits = bits_in(l, type) * lanes_in(l, type);
-    if (bits < 8 || bits > 128 || !is_power_of_two(bits) || 8U << inst->align_log2 < bits) return 0;
+    if (bits < 8 || bits > 128 || !is_power_of_two(bits)) return 0;
+    if (8U << inst->align_log2 < bits)
+        ir_fail(l->fn->module, STATUS_UNSUPPORTED, l->source.loc,
+                "an atomic access of %u bytes must be aligned to as many on %s", bits / 8, l->job->target->name);
     if (inst->op == OP_ATOMIC_RMW && inst->atomic.update != UPDATE_XCHG) return update_in_loop(l, inst);
     if (info_of_type(l, type)->kind != KIND_INT) return with_integers(l, inst, type);
     if (type == TYPE_I128) return call_libatomic(l, inst);

@@ -48,9 +48,6 @@ typedef struct KnownMemory {
 /* Also counts in `uses` how often each value is an operand, which saves its caller a walk. */
 KnownMemory known_memory_make(Job *job, u32 *uses);
 static inline void known_memory_enter(KnownMemory *memory, Block block) { memory->next = memory->blocks[block].first; }
-static inline bool known_memory_is_next(const KnownMemory *memory, Ref ref) {
-    return memory->events.items[memory->next].inst == ref;
-}
 /* Returns the location of the load that is the next event. */
 static inline const Location *known_memory_locate(KnownMemory *memory) {
     MemoryEvent *event = &memory->events.items[memory->next];

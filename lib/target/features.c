@@ -22,6 +22,9 @@ static u64 apply(const FeatureTable *table, Env *env, Place place, Str item, u64
         env_fail(env, STATUS_INVALID, place, "the feature '%.*s' must start with + or -", STR_ARG(item));
     const Feature *feature = table->features, *end = feature + table->feature_count;
     while (feature < end && !is_named(feature->name, (Str){item.data + 1, item.length - 1})) feature++;
+    if (feature == end && str_starts_with(item, STR("+reserve-")))
+        env_fail(env, STATUS_UNSUPPORTED, place, "%s code cannot set a register aside, as '%.*s' asks", table->target,
+                 STR_ARG(item));
     if (feature == end) return features;
     if (item.data[0] == '+') return features | feature->bit | feature->needs;
     if (!feature->bit)

@@ -180,7 +180,8 @@ static void read_ordering(Reader *r, Atomic *atomic) {
     atomic->ordering = (u8)lex_keyword(in, orderings, "a memory ordering");
 }
 
-static inline u8 read_access_alignment(Reader *r, Type type) {
+/* Where the text gives none, it is that of the type; or for an atomic update, the type's size. */
+static inline u8 read_access_alignment(Reader *r, Type type, bool is_update) {
     Lexer *in = &r->in;
     if (lex_is_at(in, ", align ") && char_is_digit(in->at[8]) && !char_is_name(in->at[9]) &&
         is_power_of_two((u64)(in->at[8] - '0'))) {
@@ -188,7 +189,10 @@ static inline u8 read_access_alignment(Reader *r, Type type) {
         lex_skip(in, 9);
         return align_log2;
     }
-    if (!more_operands(r)) return (u8)log2_floor(info_of_type(r, type)->align);
+    if (!more_operands(r)) {
+        const TypeInfo *info = info_of_type(r, type);
+        return (u8)log2_floor(is_update ? MAX((u64)info->size.fixed, (u64)info->align) : info->align);
+    }
     lex_expect_word(in, "align");
     return read_alignment(r);
 }
@@ -207,7 +211,7 @@ static Ref read_load_or_store(Reader *r, Op op) {
     inst.args[0] = read_next_operand(r);
     if (is_atomic) read_ordering(r, &inst.atomic);
     if (is_atomic || inst.flags) inst.op = op == OP_LOAD ? OP_ORDERED_LOAD : OP_ORDERED_STORE;
-    inst.align_log2 = read_access_alignment(r, type);
+    inst.align_log2 = read_access_alignment(r, type, false);
     Ref ref = ir_insert(&r->b, &inst);
     if (inst.op == op) r->annotated = ref;
     return op == OP_LOAD ? ref : 0;
@@ -232,7 +236,7 @@ static Ref read_atomic(Reader *r, Op op) {
         inst.atomic.ordering =
             success == ORDER_RELEASE && failure == ORDER_ACQUIRE ? ORDER_ACQ_REL : MAX(success, failure);
     }
-    inst.align_log2 = read_access_alignment(r, inst.type);
+    inst.align_log2 = read_access_alignment(r, inst.type, true);
     Ref old = ir_insert(&r->b, &inst);
     return op == OP_CMPXCHG ? build_pair(r, old, ir_icmp(&r->b, ICMP_EQ, old, inst.args[1])) : old;
 }

@@ -1,15 +1,7 @@
-/* LLVM's intrinsics, one row each. Most are an opcode; the others become a short sequence or a call of the C library.
- */
-#include "text/reader.h"
+/* LLVM's intrinsics, one row each. Most are an opcode; the others become a short sequence or a library call. */
+#include "text/intrinsics.h"
 
-typedef Ref Expansion(Reader *r, const Intrinsic *row, const Call *call);
-
-struct Intrinsic {
-    const char *name;  /* between `llvm.` and the types that it is overloaded on */
-    Expansion *expand; /* null for one that does nothing */
-    u8 least_arguments;
-    u8 op, variant;
-};
+#include "ir/lanes.h"
 
 enum { USUAL_LIKELIHOOD = CERTAIN - CERTAIN / 2001 }; /* LLVM's weights for llvm.expect are 2000 and 1 */
 
@@ -88,73 +80,40 @@ static Ref sine_and_cosine(Reader *r, const Intrinsic *row, const Call *call) {
     return build_pair(r, sine, ir_emit(&r->b, inst));
 }
 
-static Ref call_runtime(Reader *r, Str name, Type result, const Ref *args, u32 count, u32 flags) {
-    Param params[2];
-    for (u32 i = 0; i < count; i++) {
-        Type type = ir_type(&r->work, args[i]);
-        params[i] = (Param){.type = type, .flags = type == TYPE_I32 ? PARAM_SEXT : 0};
-    }
-    SignatureId signature = ir_intern_signature(r->module, (Signature){{.type = result}, params, .count = count});
-    Ref callee = ir_symbol_address(&r->work, use_runtime_function(r, name, signature));
-    Ref ref = ir_call(&r->b, signature, callee, args);
-    ir_inst(&r->work, ref)->flags = (u16)(flags | FN_NO_UNWIND | FN_WILL_RETURN);
-    return ref;
-}
-
-/* The first argument as a type that the C library has. */
-static Ref library_operand(Reader *r, const Intrinsic *row, const Call *call) {
-    Ref x = call->args[0];
-    if (ir_info_of(&r->work, x)->kind != KIND_FLOAT)
-        refuse(r, "llvm.%s is not supported for %s", row->name, spelled(r, ir_type(&r->work, x)));
-    return ir_type(&r->work, x) == TYPE_F16 ? ir_cast(&r->b, OP_FPEXT, x, TYPE_F32) : x;
-}
-
-/* The C function of the row's name, for the type of the first of `args`. */
-static Ref call_math(Reader *r, const Intrinsic *row, Type result, const Ref *args, u32 count, u32 flags) {
-    static const char suffixes[][5] = {"f", "", "l", "f128"}, modes[] = "sdxt";
-    u32 precision = ir_type(&r->work, args[0]) - TYPE_F32;
-    Buffer name = buffer_make(&r->scratch);
-    if (!strcmp(row->name, "powi")) {
-        buffer_printf(&name, "__powi%cf2", modes[precision]);
-    } else {
-        buffer_printf(&name, "%s%s", row->name, suffixes[precision]);
-    }
-    return call_runtime(r, buffer_as_str(&name), result, args, count, flags);
-}
-
-static Ref to_long(Reader *r, const Intrinsic *row, const Call *call) {
-    Ref x = library_operand(r, row, call);
-    return ir_resize(&r->b, OP_SEXT, call_math(r, row, TYPE_I64, &x, 1, FN_NO_READ | FN_NO_WRITE), call->type);
-}
-
-static Ref with_exponent(Reader *r, const Intrinsic *row, const Call *call) {
-    Ref args[] = {library_operand(r, row, call), call->args[1]};
-    if (ir_bits(&r->work, args[1]) > 32)
-        refuse(r, "llvm.%s is not supported with an exponent above 32 bits", row->name);
-    args[1] = ir_resize(&r->b, OP_SEXT, args[1], TYPE_I32);
-    Ref result = call_math(r, row, ir_type(&r->work, args[0]), args, 2, FN_NO_READ | FN_NO_WRITE);
-    return ir_cast(&r->b, OP_FPTRUNC, result, call->type);
-}
-
-/* The C function returns its second result through a pointer; `op` converts that. */
-static Ref split_float(Reader *r, const Intrinsic *row, const Call *call) {
+/* As `op`, but a NaN loses. */
+static Ref extreme_number(Reader *r, const Intrinsic *row, const Call *call) {
     Builder *b = &r->b;
-    const TypeInfo *pair = info_of_type(r, call->type);
-    if (pair->kind != KIND_STRUCT || pair->count != 2) reject(r, "llvm.%s returns a pair", row->name);
-    Type first = pair->fields[0].type, second = pair->fields[1].type;
-    Ref x = library_operand(r, row, call);
-    Type stored = row->op == OP_SEXT ? TYPE_I32 : ir_type(b->fn, x);
-    u32 align_log2 = log2_floor(info_of_type(r, stored)->align);
-    Ref slot = ir_new_slot(b->fn, info_of_type(r, stored)->size, align_log2);
-    Ref fraction = call_math(r, row, ir_type(b->fn, x), (Ref[]){x, slot}, 2, FN_ARGUMENT_MEMORY);
-    fraction = ir_cast(b, OP_FPTRUNC, fraction, first);
-    Ref rest = ir_load(b, stored, slot, align_log2);
-    return build_pair(r, fraction,
-                      row->op == OP_SEXT ? ir_resize(b, OP_SEXT, rest, second) : ir_cast(b, row->op, rest, second));
+    Ref x = call->args[0], y = call->args[1];
+    x = ir_select(b, ir_fcmp(b, FCMP_UNO, x, x), y, x);
+    y = ir_select(b, ir_fcmp(b, FCMP_UNO, y, y), x, y);
+    return ir_binary_flags(b, row->op, x, y, call->flags);
 }
 
-static Ref clear_cache(Reader *r, const Intrinsic *row, const Call *call) {
-    return (void)row, call_runtime(r, STR("__clear_cache"), TYPE_VOID, call->args, 2, 0);
+/* Any arithmetic makes a NaN quiet, so long as it is not folded away. */
+static Ref canonical(Reader *r, const Intrinsic *row, const Call *call) {
+    Builder *b = &r->b;
+    Ref one = ir_const(b->fn, type_with_element(r->types, call->type, TYPE_I32), 1);
+    Ref factor = ir_cast(b, OP_SITOFP, ir_unary(b, OP_OPAQUE, one), call->type);
+    return ir_binary(b, row->op, call->args[0], factor);
+}
+
+/* C's FLT_ROUNDS, from how 1 and -1 round when three quarters of a last place are added to their magnitude. The
+ * volatile accesses keep the sums between the calls that change the mode. */
+static Ref rounding_mode(Reader *r, const Intrinsic *row, const Call *call) {
+    enum { ONE = 0x3f800000, THREE_QUARTERS = 0x33c00000 };
+    Builder *b = &r->b;
+    Ref slot = ir_new_slot(b->fn, (Size){sizeof(float), 0}, 2), one = ir_const(b->fn, TYPE_F32, ONE);
+    ir_store(b, slot, ir_const(b->fn, TYPE_F32, THREE_QUARTERS), 2);
+    Inst access = {.op = OP_ORDERED_LOAD, .flags = FLAG_VOLATILE, .align_log2 = 2, .type = TYPE_F32, .args = {slot}};
+    Ref part = ir_insert(b, &access), minus_one = ir_unary(b, OP_FNEG, one);
+    Ref rises = ir_fcmp(b, FCMP_OGT, ir_binary(b, OP_FADD, one, part), one);
+    Ref falls = ir_fcmp(b, FCMP_OLT, ir_binary(b, OP_FSUB, minus_one, part), minus_one);
+    Ref is_directed = ir_cast(b, OP_ZEXT, ir_binary(b, OP_XOR, rises, falls), TYPE_I32);
+    Ref high = ir_binary_const(b, OP_SHL, is_directed, 1);
+    Ref mode = ir_binary(b, row->op, high, ir_cast(b, OP_ZEXT, falls, TYPE_I32));
+    access.op = OP_ORDERED_STORE, access.type = TYPE_VOID, access.args[1] = mode;
+    ir_insert(b, &access);
+    return (void)call, mode;
 }
 
 static Ref block_of_memory(Reader *r, const Intrinsic *row, const Call *call) {
@@ -181,6 +140,28 @@ static Ref masked_access(Reader *r, const Intrinsic *row, const Call *call) {
     inst.args[1] = call->args[stores ? 0 : mask];
     inst.args[2] = call->args[stores ? mask : mask + 1];
     return r->annotated = ir_emit(&r->b, inst);
+}
+
+/* The active lanes lie side by side in memory: a gather or a scatter, with an address for each. */
+static Ref packed_access(Reader *r, const Intrinsic *row, const Call *call) {
+    Builder *b = &r->b;
+    bool stores = op_has(row->op, WRITES);
+    Ref at = call->args[stores], mask = call->args[stores + 1], vector = call->args[stores ? 0 : 2];
+    TypeInfo shape = *ir_info_of(b->fn, vector);
+    if (shape.kind != KIND_VECTOR || shape.scalable || ir_info_of(b->fn, mask)->kind != KIND_VECTOR)
+        refuse(r, "llvm.%s is supported only for fixed vectors", row->name);
+    Ref step = ir_size(b, info_of_type(r, shape.element)->size);
+    Ref addresses = ir_poison(b->fn, type_vector(r->types, ir_type(b->fn, at), shape.count, false));
+    for (u32 i = 0; i < shape.count; i++) {
+        Ref lane = ir_const(b->fn, TYPE_I64, i), is_active = ir_lane(b, mask, lane);
+        addresses = ir_ternary(b, OP_INSERT_LANE, addresses, at, lane);
+        at = ir_binary(b, OP_PTRADD, at, ir_select(b, is_active, step, ir_const(b->fn, TYPE_I64, 0)));
+    }
+    u32 align_log2 = align_log2_at(call->params[stores].align_log2, info_of_type(r, shape.element)->size);
+    return ir_emit(b, (Inst){.op = row->op,
+                             .align_log2 = (u8)align_log2,
+                             .type = call->type,
+                             .args = {addresses, stores ? vector : mask, stores ? mask : vector}});
 }
 
 static Ref mask_pointer(Reader *r, const Intrinsic *row, const Call *call) {
@@ -271,7 +252,7 @@ static const Intrinsic intrinsics[] = {
     {"prefetch",                with_index,        3, OP_PREFETCH, 0},
     {"ptrmask",                 mask_pointer,      2, OP_AND, 0},
     {"load.relative",           load_relative,     2, OP_PTRADD, 0},
-    {"clear_cache",             clear_cache,       2, 0, 0},
+    {"clear_cache",             library_clear_cache, 2, 0, 0},
     {"va_start",                direct,            1, OP_VA_START, 0},
     {"va_copy",                 copy_va_list,      2, OP_MEMCPY, 0},
     {"stacksave",               direct,            0, OP_STACK_SAVE, 0},
@@ -318,6 +299,10 @@ static const Intrinsic intrinsics[] = {
     {"maxnum",                  direct,            2, OP_MAXNUM, 0},
     {"minimum",                 direct,            2, OP_MINIMUM, 0},
     {"maximum",                 direct,            2, OP_MAXIMUM, 0},
+    {"minimumnum",              extreme_number,    2, OP_MINIMUM, 0},
+    {"maximumnum",              extreme_number,    2, OP_MAXIMUM, 0},
+    {"canonicalize",            canonical,         1, OP_FMUL, 0},
+    {"get.rounding",            rounding_mode,     0, OP_OR, 0},
     {"is.fpclass",              with_index,        2, OP_IS_CLASS, 0},
     {"fptoui.sat",              direct,            1, OP_FPTOUI_SAT, 0},
     {"fptosi.sat",              direct,            1, OP_FPTOSI_SAT, 0},
@@ -346,14 +331,14 @@ static const Intrinsic intrinsics[] = {
     {"pow",                     direct,            2, OP_MATH2, MATH_POW},
     {"atan2",                   direct,            2, OP_MATH2, MATH_ATAN2},
     {"sincos",                  sine_and_cosine,   1, OP_MATH1, MATH_SIN},
-    {"powi",                    with_exponent,     2, 0, 0},
-    {"ldexp",                   with_exponent,     2, 0, 0},
-    {"frexp",                   split_float,       1, OP_SEXT, 0},
-    {"modf",                    split_float,       1, OP_FPTRUNC, 0},
-    {"lround",                  to_long,           1, 0, 0},
-    {"llround",                 to_long,           1, 0, 0},
-    {"lrint",                   to_long,           1, 0, 0},
-    {"llrint",                  to_long,           1, 0, 0},
+    {"powi",                    library_with_exponent, 2, 0, 0},
+    {"ldexp",                   library_with_exponent, 2, 0, 0},
+    {"frexp",                   library_split_float, 1, OP_SEXT, 0},
+    {"modf",                    library_split_float, 1, OP_FPTRUNC, 0},
+    {"lround",                  library_to_long,   1, 0, 0},
+    {"llround",                 library_to_long,   1, 0, 0},
+    {"lrint",                   library_to_long,   1, 0, 0},
+    {"llrint",                  library_to_long,   1, 0, 0},
 
     {"vector.reduce.add",       direct,            1, OP_REDUCE, OP_ADD},
     {"vector.reduce.mul",       direct,            1, OP_REDUCE, OP_MUL},
@@ -374,6 +359,8 @@ static const Intrinsic intrinsics[] = {
     {"masked.store",            masked_access,     3, OP_MASKED_STORE, 0},
     {"masked.gather",           masked_access,     3, OP_GATHER, 0},
     {"masked.scatter",          masked_access,     3, OP_SCATTER, 0},
+    {"masked.expandload",       packed_access,     3, OP_GATHER, 0},
+    {"masked.compressstore",    packed_access,     3, OP_SCATTER, 0},
     {"vscale",                  vector_scale,      0, OP_VSCALE, 0},
     {"stepvector",              direct,            0, OP_STEP_VECTOR, 0},
     {"experimental.stepvector", direct,            0, OP_STEP_VECTOR, 0},

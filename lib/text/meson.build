@@ -10,6 +10,7 @@ lib_sources += files(
   'instructions.c',
   'intrinsics.c',
   'lexer.c',
+  'library_intrinsics.c',
   'literals.c',
   'metadata.c',
   'nvvm.c',

@@ -11,6 +11,18 @@ static void skip_node(Lexer *in) {
     if (is_list || *in->at == '(') lex_skip_brackets(in);
 }
 
+/* The one module flag that changes meaning: in which registers RISC-V passes floats. The cursor is at a node. */
+static OUT_OF_LINE void check_abi_flag(Reader *r) {
+    static const char flag[] = "!{i32 1, !\"target-abi\", !";
+    Lexer *in = &r->in;
+    if (!lex_is_at(in, flag)) return;
+    Cursor node = lex_save(in);
+    in->at += strlen(flag);
+    Str abi = lex_string(in);
+    if (!str_equal(abi, STR("lp64d"))) refuse(r, "the ABI '%.*s' is not supported; use lp64d", STR_ARG(abi));
+    lex_restore(in, node);
+}
+
 void read_metadata_definition(Reader *r) {
     Lexer *in = &r->in;
     bool is_numbered = char_is_digit(in->at[1]);
@@ -18,6 +30,7 @@ void read_metadata_definition(Reader *r) {
     lex_expect(in, '=');
     (void)lex_accept_word(in, "distinct");
     if (*in->at != '!') lex_unexpected(in, "a metadata node");
+    if (in->at[1] == '{' && in->at[2] == 'i') check_abi_flag(r);
     if (is_numbered) entry_for(r, &r->nodes, key)->body = lex_save(in);
     const char *end = memchr(in->at, '\n', (size_t)(in->limit - in->at));
     if (end[-1] == '}' || end[-1] == ')') {

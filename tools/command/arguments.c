@@ -223,6 +223,8 @@ static void finish(Arguments *arguments, char **rest) {
         fail(EXIT_USAGE, "--perf-map and --jitdump are for --run");
     if (!runs && *rest) fail(EXIT_USAGE, "arguments after -- are for --run or --interpret");
     if (!arguments->output) arguments->output = arguments->action == EMIT_OBJECT ? object_name(arguments->input) : "-";
+    if (!runs && arguments->action != EMIT_IR && are_one_file(arguments->input, arguments->output))
+        fail(EXIT_USAGE, "the output would replace the input, '%s'", arguments->input);
     arguments->program_arguments = rest - 1;
     arguments->program_arguments[0] = arguments->input;
     while (arguments->program_arguments[arguments->program_argument_count]) arguments->program_argument_count++;

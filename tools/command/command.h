@@ -50,6 +50,7 @@ Text read_input(const char *path);
 void set_input_aside(Text input);
 /* A regular file gets all of it or stays as it was. */
 void write_output(const char *path, Text contents);
+bool are_one_file(const char *path, const char *other);
 
 /* memory.c */
 

@@ -50,6 +50,12 @@ void set_input_aside(Text input) {
     if (input.is_mapped) (void)madvise((void *)input.bytes, input.size, MADV_DONTNEED);
 }
 
+bool are_one_file(const char *path, const char *other) {
+    struct stat a, b;
+    if (strcmp(path, "-") == 0 || strcmp(other, "-") == 0 || stat(path, &a) || stat(other, &b)) return false;
+    return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static bool write_all(int file, Text contents) {
     while (contents.size) {
         ssize_t written = write(file, contents.bytes, contents.size);

@@ -21,7 +21,7 @@ static const CpuModel models[] = {
 
 static const Feature features[] = {
     {"fp-armv8", 0, 0}, {"neon", 0, 0}, {"lse", HAS_LSE, 0}, {"sve", HAS_SVE, 0},
-    {"sve2", HAS_SVE2, HAS_SVE}, {"strict-align", NEEDS_ALIGNMENT, 0},
+    {"sve2", HAS_SVE2, HAS_SVE}, {"strict-align", NEEDS_ALIGNMENT, 0}, {"reserve-x18", 0, 0},
 };
 /* clang-format on */
 

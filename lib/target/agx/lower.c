@@ -187,10 +187,6 @@ static void lower_arguments(Job *job, const Kernel *kernel, Signature signature)
 
 Changed agx_lower(Job *job) {
     Signature signature = *ir_signature(job->module, job->fn->signature);
-    const Symbol *symbol = ir_own_symbol(job->fn);
-    if (signature.result.type != TYPE_VOID || signature.variadic)
-        ir_fail(job->module, STATUS_UNSUPPORTED, symbol->loc, "the kernel '%s' must return void, and not be variadic",
-                symbol->name.data);
     refuse_unsupported(job);
     Kernel *kernel = agx_add_kernel(job);
     lay_out_arguments(job, kernel, signature);

@@ -124,9 +124,6 @@ u32 ptx_version_for_kernel(const Module *module, const Symbol *kernel) {
 void ptx_function_head(const Module *module, Buffer *out, const Symbol *symbol) {
     const Signature *signature = ir_signature(module, symbol->signature);
     bool is_kernel = symbol->flags & FN_KERNEL;
-    if (is_kernel && (signature->result.type != TYPE_VOID || signature->variadic))
-        ir_fail(module, STATUS_INVALID, symbol->loc,
-                "@%s is a kernel, so it can neither return a value nor be variadic", symbol->name.data);
     if (is_kernel && parameter_bytes(module, signature) > MAX_KERNEL_BYTES)
         ir_fail(module, STATUS_UNSUPPORTED, symbol->loc, "the parameters of a kernel may take at most %d bytes",
                 MAX_KERNEL_BYTES);

@@ -1,7 +1,7 @@
 /* Vector operations that work lane by lane. Each gives a new register, which is copied to the result. */
 #include "target/x86_64/vector.h"
 
-enum { EVEN_DWORDS = 0xa0, ODD_DWORDS = 0xf5, SWAPPED_DWORDS = 0xb1 }; /* for PSHUFD */
+enum { ODD_DWORDS = 0xf5, SWAPPED_DWORDS = 0xb1 }; /* for PSHUFD */
 
 Reg vector_binary(Selector *s, MInst inst, Reg left, Rm right) {
     Reg result = vector_temp(s, inst.size);
