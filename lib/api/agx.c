@@ -32,7 +32,11 @@ static u32 word_of(Record record, u32 index) { return record.words ? word_at(rec
 static const u8 *array_of(Record record, u32 index) {
     return record.words ? record.file + word_of(record, index) : NULL;
 }
-static Record header_of(const void *program) { return (Record){program, program}; }
+
+/* What is not a program, such as another kind of handle, reads as a null one. */
+static Record header_of(const void *program) {
+    return program && word_at(program, HEADER_MAGIC) == AGX_PROGRAM_MAGIC ? (Record){program, program} : (Record){0};
+}
 
 /* `table` is HEADER_KERNELS or HEADER_VARIABLES. */
 static Record record_of(const void *program, u32 table, u32 index) {
@@ -78,8 +82,9 @@ static bool has_table(Record header, u32 table, u32 least_words, size_t size) {
 }
 
 const cg_agx_program *cg_agx_program_from(const void *bytes, size_t size) {
+    if (size < HEADER_WORDS * sizeof(u32)) return NULL;
     Record header = header_of(bytes);
-    if (size < HEADER_WORDS * sizeof(u32) || word_of(header, HEADER_MAGIC) != AGX_PROGRAM_MAGIC) return NULL;
+    if (!header.words) return NULL;
     u32 data_size = word_of(header, HEADER_DATA_SIZE);
     if (!has_table(header, HEADER_KERNELS, KERNEL_WORDS, size) ||
         !has_table(header, HEADER_VARIABLES, VARIABLE_WORDS, size) ||
@@ -151,7 +156,7 @@ uint32_t cg_agx_argument_size(const cg_agx_program *program, uint32_t kernel, ui
 }
 
 static bool suits_data(const cg_agx_program *program, u64 address) {
-    return program && (!cg_agx_data_size(program) || address % cg_agx_data_alignment(program) == 0);
+    return header_of(program).words && (!cg_agx_data_size(program) || address % cg_agx_data_alignment(program) == 0);
 }
 
 cg_status cg_agx_write_uniforms(const cg_agx_program *program, uint32_t kernel, const void *const *arguments,
