@@ -74,7 +74,9 @@ static const struct {
     {CODEGEN "-c -S p.ll", 2, "choose one of -c and -S"},
     {CODEGEN "-S p.ll -o ./p.ll", 2, "would replace the input"},
     {CODEGEN "--target=aarch64 --features=+reserve-x20 p.ll", 1, "cannot set a register aside"},
-    {"echo 'define i32 @f(ptr %p) { %x = load atomic i32, ptr %p acquire, align 2 ret i32 %x }' | " CODEGEN "-S --target=aarch64", 1, "must be aligned"},
+    {"echo 'define i32 @f(ptr %p) { %x = load atomic i32, ptr %p acquire, align 2 ret i32 %x }' | " CODEGEN
+     "-S --target=aarch64",
+     1, "must be aligned"},
     {CODEGEN "--fuel=-1 p.ll", 2, "whole number"},
     {CODEGEN "--skip=polish p.ll", 2, "no pass named 'polish'"},
     {CODEGEN "--target=i686-linux-gnu p.ll", 1, "no target for 'i686-linux-gnu'"},

@@ -96,6 +96,11 @@ __attribute__((noinline)) static void across_lanes(void) {
     SCALAR(svlasta(k, a) ^ svlasta(ALL, b));
     V(svdup_s32_m(a, m, 7)), V(svsel(m, a, b)), V(svrev(a)), V(svext(a, b, 1)), V(svext(a, b, 6)), V(svinsr(a, 9));
     V(svtbl(a, v)), V(svdup_lane(a, 2)), V(svzip1(a, b)), V(svzip2(a, b)), V(svuzp1(a, b)), V(svuzp2(a, b));
+    SCALAR(svclastb(m, 5, a) ^ svclastb(svpfalse(), 7, b) ^ svclasta(k, 9, a) ^ svclasta(svpfalse(), 11, b));
+    V(svclastb(m, b, a)), V(svclasta(k, b, a)), V(svclasta(svpfalse(), b, a));
+    V(svsplice(k, a, b)), V(svsplice(ALL, a, b)), V(svsplice(svpfalse(), a, b));
+    V(svdupq_lane(a, 1)), V(svdupq_s32(1, 2, 3, small[1])), V(svld1rq(m, small + 3));
+    V(svmul_lane(x, y, 3)), V(svmla_lane(x, y, z, 1)), V(svmls_lane(x, y, z, 0));
     V(svtrn1(a, b)), V(svtrn2(a, b)), V(svunpklo(a)), V(svunpkhi(a)), V(svunpklo(u)), V(svunpkhi(u));
 }
 

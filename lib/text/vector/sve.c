@@ -180,6 +180,56 @@ static Ref last_element(VectorCall *c) {
                    ir_binary_const(b, OP_ADD, ir_select(b, ir_icmp_const(b, ICMP_EQ, end, 0), lanes, end), -1));
 }
 
+/* The same, or with no active lane the fallback, which is a scalar or a vector. */
+static Ref last_element_or(VectorCall *c) {
+    Ref fallback = c->x[0];
+    c->x[0] = c->x[1];
+    Ref last = last_element(c);
+    if (ir_info(c->fn, c->type)->kind == KIND_VECTOR) last = ir_splat(c->b, c->type, last);
+    return ir_select(c->b, ir_reduce(c->b, OP_OR, c->mask, 0), last, fallback);
+}
+
+/* From the first active lane to the last, and then the second vector. */
+static Ref splice_span(VectorCall *c) {
+    Builder *b = c->b;
+    Ref first = ir_first_set_lane(b, c->mask), none = ir_undef(c->fn, c->type);
+    Ref length = ir_binary(b, OP_USUB_SAT, ir_end_of_set_lanes(b, c->mask), first);
+    Ref at_end = splice_at(c, none, splice_at(c, c->x[0], none, first), length);
+    return splice_at(c, at_end, c->x[1], ir_binary(b, OP_SUB, ir_lane_count(b, c->type), length));
+}
+
+/* Lane i becomes lane (i & kept) + added. A quadword is what each `vscale` adds to a vector. */
+static Ref pick_lanes(const VectorCall *c, Ref vector, i64 kept, Ref added) {
+    Builder *b = c->b;
+    VectorCall pick = *c;
+    pick.type = type_of_value(c, vector);
+    Type numbers = with_lane_bits(c, pick.type, 64);
+    pick.x[0] = vector;
+    pick.x[1] =
+        ir_binary(b, OP_ADD, ir_binary_const(b, OP_AND, ir_steps(b, numbers), kept), ir_splat(b, numbers, added));
+    return permute(&pick);
+}
+
+static Ref repeat_quadword(VectorCall *c) {
+    i64 lanes = (i64)vector_info(c, c->type).count;
+    return pick_lanes(c, c->x[0], lanes - 1, ir_binary_const(c->b, OP_MUL, c->x[1], lanes));
+}
+
+static Ref load_quadword(VectorCall *c) {
+    i64 lanes = (i64)vector_info(c, c->type).count;
+    c->length = number(c, lanes);
+    Ref loaded = load_lanes(c);
+    c->length = 0;
+    return pick_lanes(c, loaded, lanes - 1, number(c, 0));
+}
+
+/* The last vector counts only for one lane of each quadword. */
+static Ref multiply_by_lane(VectorCall *c) {
+    u32 last = c->count - 2;
+    c->x[last] = pick_lanes(c, c->x[last], -(i64)vector_info(c, c->type).count, c->x[last + 1]);
+    return c->row->op == OP_FMA ? multiply_add(c) : apply(c);
+}
+
 static Ref extract_from_pair(VectorCall *c) {
     Ref offset = widen_to_i64(c->r, c->x[2]);
     if (constant_of(c, 2) >= vector_info(c, c->type).count)
@@ -323,6 +373,9 @@ static const VectorIntrinsic rows[] = {
     TERNARY("fmsb",   multiply_add,   OP_FMA, ADDEND_LAST | MINUS_PRODUCT),
     TERNARY("fnmad",  multiply_add,   OP_FMA, ADDEND_LAST | MINUS_PRODUCT | MINUS_ADDEND),
     TERNARY("fnmsb",  multiply_add,   OP_FMA, ADDEND_LAST | MINUS_ADDEND),
+    {"fmul.lane",     "vvi",      multiply_by_lane, OP_FMUL, 0},
+    {"fmla.lane",     "vvvi",     multiply_by_lane, OP_FMA, 0},
+    {"fmls.lane",     "vvvi",     multiply_by_lane, OP_FMA, MINUS_PRODUCT},
     {"fneg",          "oms",      apply,           OP_FNEG, 0},
     {"fabs",          "oms",      apply,           OP_FABS, 0},
     {"fsqrt",         "oms",      apply,           OP_SQRT, 0},
@@ -375,6 +428,13 @@ static const VectorIntrinsic rows[] = {
     {"sel",           "mvv",      choose_by_mask,  0, 0},
     {"lastb",         "mv",       last_element,    0, 0},
     {"lasta",         "mv",       last_element,    0, 1},
+    {"clastb",        "mvv",      last_element_or, 0, 0},
+    {"clasta",        "mvv",      last_element_or, 0, 1},
+    {"clastb.n",      "mev",      last_element_or, 0, 0},
+    {"clasta.n",      "mev",      last_element_or, 0, 1},
+    {"splice",        "mvv",      splice_span,     0, 0},
+    {"dupq.lane",     "vi",       repeat_quadword, 0, 0},
+    {"ld1rq",         "zp",       load_quadword,   0, 0},
     {"ext",           "vvc",      extract_from_pair, 0, 0},
     {"insr",          "ss",       slide_one_up,    0, 0},
     {"tbl",           "vv",       permute,         0, 0},
