@@ -12,12 +12,18 @@ add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wmissing-prototypes', '-Wvl
 public_include = include_directories('include')
 
 subdir('lib')
+if get_option('wheel')
+  subdir('bindings/python')
+  subdir_done()
+endif
+subdir('bindings/luajit')
 subdir('tools')
 subdir('examples')
 
 # It needs no test library, so that a cross build can ask for it too.
 guest = executable('guest', 'tests/guest.c', dependencies: [codegen_dep, dependency('threads')], build_by_default: false)
 
-if get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build()).allowed()
+tests = get_option('tests').require(has_all_targets, error_message: 'the tests need every target')
+if tests.disable_auto_if(meson.is_subproject() or meson.is_cross_build()).allowed()
   subdir('tests')
 endif

@@ -19,12 +19,6 @@ subdir('jit')
 subdir('jit/trampolines')
 subdir('compile')
 subdir('target')
-subdir('target/riscv')
-subdir('target/aarch64')
-subdir('target/agx')
-subdir('target/s390x')
-subdir('target/ptx')
-subdir('target/x86_64')
 subdir('api')
 
 lib_args = ['-DCG_VERSION="@0@"'.format(meson.project_version())]
@@ -52,10 +46,15 @@ internals_dep = declare_dependency(
   dependencies: lib_dependencies,
 )
 
+export_args = '-Wl,--version-script=' + meson.current_source_dir() / 'codegen.map'
+if get_option('wheel')
+  subdir_done()
+endif
+
 codegen_shared = shared_library(
   'codegen',
   link_whole: internals,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'codegen.map',
+  link_args: export_args,
   link_depends: 'codegen.map',
   dependencies: lib_dependencies,
   version: meson.project_version(),

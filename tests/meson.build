@@ -106,3 +106,8 @@ foreach name : test_programs
   program = executable('test-' + name.underscorify(), name + '.c', generated_rules[1], dependencies: test_dep, export_dynamic: true)
   test(name, program, depends: [codegen_shared, codegen_static, codegen_command, example_programs, guest], timeout: 600)
 endforeach
+
+# An interpreter cannot load a library that was built with a sanitizer, and nor can a plain program link it.
+if get_option('b_sanitize') == 'none'
+  subdir('bindings')
+endif

@@ -1,6 +1,8 @@
 /* The list of targets. */
 #include "target/target.h"
 
+#include <target/chosen.h> /* written by Meson, from -Dtargets */
+
 extern const Target riscv_target;
 extern const Target aarch64_target;
 extern const Target agx_target;
@@ -9,7 +11,25 @@ extern const Target ptx_target;
 extern const Target x86_64_target;
 
 static const Target *const targets[] = {
-    &x86_64_target, &riscv_target, &ptx_target, &aarch64_target, &s390x_target, &agx_target,
+#ifdef HAS_TARGET_X86_64
+    &x86_64_target,
+#endif
+#ifdef HAS_TARGET_AARCH64
+    &aarch64_target,
+#endif
+#ifdef HAS_TARGET_RISCV
+    &riscv_target,
+#endif
+#ifdef HAS_TARGET_S390X
+    &s390x_target,
+#endif
+#ifdef HAS_TARGET_PTX
+    &ptx_target,
+#endif
+#ifdef HAS_TARGET_AGX
+    &agx_target,
+#endif
+    NULL,
 };
 
 #if defined(__x86_64__)
@@ -25,7 +45,7 @@ static const Target *const targets[] = {
 #endif
 
 static const Target *target_named(Str name) {
-    for (size_t i = 0; i < COUNT_OF(targets); i++)
+    for (size_t i = 0; targets[i]; i++)
         if (str_equal(name, str_from(targets[i]->name)) ||
             (targets[i]->alias && str_equal(name, str_from(targets[i]->alias))))
             return targets[i];
@@ -38,7 +58,8 @@ const Target *target_for_triple(Env *env, Place place, Str triple) {
     static const char foreign_systems[][8] = {"windows", "mingw", "cygwin", "darwin", "macos", "ios", "x32", "ilp32"};
     const char *dash = memchr(triple.data, '-', triple.length);
     const Target *target = target_named((Str){triple.data, dash ? (size_t)(dash - triple.data) : triple.length});
-    if (!target) env_fail(env, STATUS_UNSUPPORTED, place, "there is no target for '%.*s'", STR_ARG(triple));
+    if (!target)
+        env_fail(env, STATUS_UNSUPPORTED, place, "there is no target for '%.*s' in this build", STR_ARG(triple));
     for (size_t i = 0; i < COUNT_OF(foreign_systems); i++)
         if (memmem(triple.data, triple.length, foreign_systems[i], strlen(foreign_systems[i])))
             env_fail(env, STATUS_UNSUPPORTED, place, "'%.*s' is not a 64-bit ELF system; use a triple such as %s",

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(user C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(codegen REQUIRED IMPORTED_TARGET codegen)
+add_executable(user ../user.c)
+target_link_libraries(user PkgConfig::codegen)
