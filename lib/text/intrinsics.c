@@ -125,6 +125,30 @@ static Ref block_of_memory(Reader *r, const Intrinsic *row, const Call *call) {
     return ir_emit(&r->b, inst);
 }
 
+/* It promises to call nothing, which is why an implementation of memcpy or memset uses it. */
+static Ref block_in_line(Reader *r, const Intrinsic *row, const Call *call) {
+    enum { MOST_BYTES = 1 << 16 };
+    Builder *b = &r->b;
+    u64 size = ir_is_const(b->fn, call->args[2]) ? ir_const_bits(b->fn, call->args[2]) : UINT64_MAX;
+    if (size > MOST_BYTES) refuse(r, "llvm.%s needs a constant length of at most %d bytes", row->name, MOST_BYTES);
+    bool fills = row->op == OP_MEMSET;
+    u16 flags = immediate(r, row, call, 3) ? FLAG_VOLATILE : 0;
+    Ref word = fills ? ir_binary_const(b, OP_MUL, widen_to_i64(r, call->args[1]), 0x0101010101010101) : 0;
+    for (u64 done = 0, step; done < size; done += step) {
+        step = MIN((u64)1 << log2_floor(size - done), sizeof(u64));
+        Size at = {(i64)done, 0};
+        Inst load = {.op = flags ? OP_ORDERED_LOAD : OP_LOAD, .flags = flags, .type = type_int(r->types, 8 * step)};
+        load.align_log2 = (u8)align_log2_at(call->params[1].align_log2, at);
+        if (!fills) load.args[0] = ir_offset(b, call->args[1], at, 0);
+        Inst store = {.op = flags ? OP_ORDERED_STORE : OP_STORE, .flags = flags, .type = TYPE_VOID};
+        store.align_log2 = (u8)align_log2_at(call->params[0].align_log2, at);
+        store.args[1] = fills ? ir_cast(b, OP_TRUNC, word, load.type) : ir_insert(b, &load);
+        store.args[0] = ir_offset(b, call->args[0], at, 0);
+        ir_insert(b, &store);
+    }
+    return 0;
+}
+
 static Ref copy_va_list(Reader *r, const Intrinsic *row, const Call *call) {
     Ref size = ir_const(&r->work, TYPE_I64, r->types->layout.va_list_size);
     return ir_emit(
@@ -245,10 +269,10 @@ static const Intrinsic intrinsics[] = {
     {"is.constant",             is_constant,       1, OP_CONST, 0},
 
     {"memcpy",                  block_of_memory,   4, OP_MEMCPY, 0},
-    {"memcpy.inline",           block_of_memory,   4, OP_MEMCPY, 0},
+    {"memcpy.inline",           block_in_line,     4, OP_MEMCPY, 0},
     {"memmove",                 block_of_memory,   4, OP_MEMMOVE, 0},
     {"memset",                  block_of_memory,   4, OP_MEMSET, 0},
-    {"memset.inline",           block_of_memory,   4, OP_MEMSET, 0},
+    {"memset.inline",           block_in_line,     4, OP_MEMSET, 0},
     {"prefetch",                with_index,        3, OP_PREFETCH, 0},
     {"ptrmask",                 mask_pointer,      2, OP_AND, 0},
     {"load.relative",           load_relative,     2, OP_PTRADD, 0},
@@ -417,7 +441,7 @@ const Intrinsic *find_intrinsic(Reader *r, Str name) {
 Ref build_intrinsic(Reader *r, const Intrinsic *row, const Call *call) {
     if (call->count < row->least_arguments) reject(r, "llvm.%s takes %d arguments", row->name, row->least_arguments);
     Ref result = row->expand(r, row, call);
-    Type type = ir_type(&r->work, result);
+    Type type = result ? ir_type(&r->work, result) : TYPE_VOID;
     if (type != call->type)
         reject(r, "llvm.%s gives %s here, not %s", row->name, spelled(r, type), spelled(r, call->type));
     return type == TYPE_VOID ? 0 : result;

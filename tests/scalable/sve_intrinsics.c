@@ -27,6 +27,9 @@ __attribute__((noinline)) static void memory(void) {
     svint64_t wide_steps = svindex_s64(0, 16), wide_picks = svindex_s64(1, 2);
     V(svld1_vnum(m, from, 1)), V(svldnt1(m, from)), V(svld1sh_s32(m, (int16_t *)from)), DONE(svstnt1(m, to, a));
     DONE(svst1b(m, (int8_t *)to, a)), DONE(svst2(ALL, to, svld2(m, from))), DONE(svst3(k, to, svld3(m, from)));
+    volatile svint32x2_t kept = svcreate2(a, b);
+    volatile svbool_t kept_mask = k;
+    ON(kept_mask, svget2(kept, 1));
     DONE(svst4(m, to, svset4(svld4(ALL, from), 2, a)));
     V(svld1_gather_offset(m, from, steps)), V(svld1_gather_offset(m, from, svreinterpret_u32(steps)));
     V(svld1_gather_index(m, from, svneg_x(ALL, c))), V(svld1_gather_index(m, from, picks));

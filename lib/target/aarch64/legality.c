@@ -6,7 +6,7 @@ static Action float_action(Type type) { return type == TYPE_F16 ? ACTION_WIDEN :
 
 static Action atomic_action(const Function *fn, const Inst *inst) {
     const TypeInfo *value = inst->op == OP_ORDERED_STORE ? ir_info_of(fn, inst->args[1]) : ir_info(fn, inst->type);
-    if (inst->atomic.ordering == NOT_ATOMIC) return legal_if(!value->scalable);
+    if (inst->atomic.ordering == NOT_ATOMIC) return value->scalable ? sve_action(fn, inst) : ACTION_LEGAL;
     if (inst->op == OP_ATOMIC_RMW && (inst->atomic.update > UPDATE_XOR || inst->atomic.update == UPDATE_NAND))
         return ACTION_EXPAND;
     return legal_if((value->kind == KIND_INT || value->kind == KIND_POINTER) && 8U << inst->align_log2 >= value->bits);

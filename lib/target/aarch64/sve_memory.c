@@ -70,7 +70,7 @@ static u32 load_op(const Selector *s, Ref ref) { return *a64_notes(s, ref) & SIG
 static void select_load(Selector *s, Ref ref, const Inst *inst) {
     Transfer load = transfer_of(s, inst->op == OP_GATHER ? A64_Z_GATHER : load_op(s, ref), inst->args[0], inst->args[1],
                                 ref, inst->type);
-    bool blends = inst->op != OP_LOAD && !needs_no_blend(s, inst->args[2]);
+    bool blends = inst->args[1] && !needs_no_blend(s, inst->args[2]);
     Reg loaded = blends ? select_temp(s, inst->type) : select_def(s, ref);
     a64_masked_access(s, load.inst, def(loaded), load.mask, load.address);
     if (blends)
@@ -112,17 +112,18 @@ static bool select_half_load(Selector *s, Ref ref, const Inst *unpack) {
 
 bool sve_select_memory(Selector *s, Ref ref) {
     const Inst *inst = select_inst(s, ref);
-    if (inst->op == OP_LOAD && ir_bits(s->fn, ref) == 1)
+    Op op = inst->op == OP_ORDERED_LOAD ? OP_LOAD : inst->op == OP_ORDERED_STORE ? OP_STORE : inst->op;
+    if (op == OP_LOAD && ir_bits(s->fn, ref) == 1)
         access_predicate(s, A64_P_LDR, def(select_def(s, ref)), inst->args[0]);
-    else if (inst->op == OP_STORE && ir_bits(s->fn, inst->args[1]) == 1)
+    else if (op == OP_STORE && ir_bits(s->fn, inst->args[1]) == 1)
         access_predicate(s, A64_P_STR, use(select_use(s, inst->args[1])), inst->args[0]);
-    else if (inst->op == OP_LOAD || inst->op == OP_MASKED_LOAD || inst->op == OP_GATHER)
+    else if (op == OP_LOAD || op == OP_MASKED_LOAD || op == OP_GATHER)
         select_load(s, ref, inst);
-    else if (inst->op == OP_STORE || inst->op == OP_MASKED_STORE || inst->op == OP_SCATTER)
+    else if (op == OP_STORE || op == OP_MASKED_STORE || op == OP_SCATTER)
         select_store(s, inst);
-    else if (inst->op == OP_LOAD_FIELDS || inst->op == OP_STORE_FIELDS)
+    else if (op == OP_LOAD_FIELDS || op == OP_STORE_FIELDS)
         select_fields(s, ref, inst);
     else
-        return inst->op == OP_UNPACK && select_half_load(s, ref, inst);
+        return op == OP_UNPACK && select_half_load(s, ref, inst);
     return true;
 }

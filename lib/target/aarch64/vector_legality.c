@@ -155,6 +155,8 @@ static bool sve_takes(const Function *fn, const Inst *inst, const TypeInfo *oper
     case OP_SUBVECTOR: return operand->count == 2 * result->count;
     case OP_LANE_MASK: return operand->bits >= 32;
     case OP_LOAD:
+    case OP_ORDERED_LOAD:
+    case OP_ORDERED_STORE:
     case OP_STORE: return moved->bits > 1 || moved->count == 16;
     case OP_SPLAT:
     case OP_STEP_VECTOR:
