@@ -23,5 +23,5 @@ int main(void) {
     brighten(pixels, 100);
     for (unsigned i = 0; i < sizeof pixels; i++)
         if (pixels[i] != (uint8_t)(i % 3 == 1 ? 2 * i - 1 : i)) return 1;
-    return copy_string(text, "hello") != text + 6 || __builtin_strcmp(text, "hello");
+    return copy_string(text, "hello") != text + 6 || __builtin_strcmp(text, "hello") != 0;
 }

@@ -5,7 +5,8 @@ enum { BLOCK = 2051 };
 
 __attribute__((no_builtin)) void *memcpy(void *to, const void *from, size_t size) {
     size_t done = 0;
-    for (; size - done >= BLOCK; done += BLOCK) __builtin_memcpy_inline((char *)to + done, (const char *)from + done, BLOCK);
+    for (; size - done >= BLOCK; done += BLOCK)
+        __builtin_memcpy_inline((char *)to + done, (const char *)from + done, BLOCK);
     for (; done < size; done++) ((char *)to)[done] = ((const char *)from)[done];
     return to;
 }
