@@ -73,31 +73,96 @@ typedef struct Access {
     u32 count, alignment;
 } Access;
 
-static void print_contiguous(Printer *p, const Access *a) {
-    Type pointer = ir_type(p->fn, a->pointer), whole = repeated(p, a->field, a->count);
-    Type masks = repeated(p, ir_type(p->fn, a->mask), a->count);
-    if (a->count == 1 && a->fields) {
-        print(p, "call void @llvm.masked.store($V, $t align $u $v, $V)", a->fields[0], pointer, a->alignment,
-              a->pointer, a->mask);
+/* Lane i of `count` is lane i / group * step + i % group * within + first of the operand, which has been printed. */
+typedef struct Picks {
+    u32 count, group, step, within, first;
+} Picks;
+
+static void print_picks(Printer *p, Type operand, Picks picks) {
+    print(p, ", $t poison, <$u x i32> <", operand, picks.count);
+    for (u32 i = 0; i < picks.count; i++)
+        print(p, i ? ", i32 $u" : "i32 $u",
+              i / picks.group * picks.step + i % picks.group * picks.within + picks.first);
+    print(p, ">\n  ");
+}
+
+/* Puts `$c` with the field's number into the result. */
+static void print_field_insertion(Printer *p, const Access *a, u32 i) {
+    i + 1 == a->count ? print(p, "$r") : print(p, "$d$u", i);
+    i ? print(p, " = insertvalue $T $d$u", i - 1) : print(p, " = insertvalue $T poison");
+    print(p, ", $t $c$u, $u", a->field, i, i);
+}
+
+static bool is_scalable(const Printer *p, const Access *a) { return ir_info(p->fn, a->field)->scalable; }
+
+/* As `$a`: the mask of the records, once for each field. */
+static void print_element_mask(Printer *p, const Access *a) {
+    Type mask = ir_type(p->fn, a->mask);
+    if (!is_scalable(p, a)) {
+        print(p, "$a = shufflevector $V", a->mask);
+        print_picks(p, mask, (Picks){a->count * lanes_of(p, mask), a->count, 1, 0, 0});
         return;
     }
-    if (a->count == 1) {
-        print(p, "$r = call $T @llvm.masked.load($t align $u $v, $V, $T poison)", pointer, a->alignment, a->pointer,
-              a->mask);
-        return;
-    }
-    print(p, "$a = call $t @llvm.vector.interleave$u(", masks, a->count);
+    print(p, "$a = call $t @llvm.vector.interleave$u(", repeated(p, mask, a->count), a->count);
     for (u32 i = 0; i < a->count; i++) print(p, i ? ", $V" : "$V", a->mask);
-    if (!a->fields) {
-        print(p, ")\n  $b = call $t @llvm.masked.load($t align $u $v, $t $a, $t poison)\n  ", whole, pointer,
-              a->alignment, a->pointer, masks, whole);
+    print(p, ")\n  ");
+}
+
+/* As `$b`. */
+static void print_joined_fields(Printer *p, const Access *a, Type whole) {
+    u32 lanes = lanes_of(p, a->field);
+    if (is_scalable(p, a)) {
+        print(p, "$b = call $t @llvm.vector.interleave$u(", whole, a->count);
+        for (u32 i = 0; i < a->count; i++) print(p, i ? ", $V" : "$V", a->fields[i]);
+        print(p, ")\n  ");
+        return;
+    }
+    for (u32 i = 0; i < a->count; i++) {
+        print(p, "$c$u = call $t @llvm.vector.insert($t ", i, whole, whole);
+        i ? print(p, "$c$u", i - 1) : print(p, "poison");
+        print(p, ", $V, i64 $u)\n  ", a->fields[i], i * lanes);
+    }
+    print(p, "$b = shufflevector $t $c$u", whole, a->count - 1);
+    print_picks(p, whole, (Picks){a->count * lanes, a->count, 1, lanes, 0});
+}
+
+/* From `$b`. */
+static void print_split_fields(Printer *p, const Access *a, Type whole) {
+    if (is_scalable(p, a)) {
         print(p, "$r = call $T @llvm.vector.deinterleave$u($t $b)", a->count, whole);
         return;
     }
-    print(p, ")\n  $b = call $t @llvm.vector.interleave$u(", whole, a->count);
-    for (u32 i = 0; i < a->count; i++) print(p, i ? ", $V" : "$V", a->fields[i]);
-    print(p, ")\n  call void @llvm.masked.store($t $b, $t align $u $v, $t $a)", whole, pointer, a->alignment,
-          a->pointer, masks);
+    for (u32 i = 0; i < a->count; i++) {
+        print(p, i ? "\n  $c$u = shufflevector $t $b" : "$c$u = shufflevector $t $b", i, whole);
+        print_picks(p, whole, (Picks){lanes_of(p, a->field), 1, a->count, 0, i});
+        print_field_insertion(p, a, i);
+    }
+}
+
+static void print_one_field(Printer *p, const Access *a) {
+    a->fields ? print(p, "call void @llvm.masked.store($V, ", a->fields[0])
+              : print(p, "$r = call $T @llvm.masked.load(");
+    print(p, "$t align $u $v, $V", ir_type(p->fn, a->pointer), a->alignment, a->pointer, a->mask);
+    print(p, a->fields ? ")" : ", $T poison)");
+}
+
+static void print_records_whole(Printer *p, const Access *a) {
+    Type pointer = ir_type(p->fn, a->pointer), whole = repeated(p, a->field, a->count);
+    Type masks = repeated(p, ir_type(p->fn, a->mask), a->count);
+    bool is_masked = !ir_is_const_bits(p->fn, ir_resolve(p->fn, a->mask), 1);
+    if (is_masked) print_element_mask(p, a);
+    if (a->fields) print_joined_fields(p, a, whole);
+    if (is_masked) {
+        print(p, a->fields ? "call void @llvm.masked.store($t $b, " : "$b = call $t @llvm.masked.load(", whole);
+        print(p, "$t align $u $v, $t $a", pointer, a->alignment, a->pointer, masks);
+        a->fields ? print(p, ")") : print(p, ", $t poison)", whole);
+    } else {
+        print(p, a->fields ? "store $t $b, $V, align $u" : "$b = load $t, $V, align $u", whole, a->pointer,
+              a->alignment);
+    }
+    if (a->fields) return;
+    print(p, "\n  ");
+    print_split_fields(p, a, whole);
 }
 
 /* Leaves the address of each record in `$a`, a vector of the type returned. */
@@ -124,10 +189,15 @@ static void print_strided(Printer *p, const Access *a) {
         print(p, " = call $t @llvm.masked.gather($t align $u $b$u, $V, $t poison)", a->field, pointers, a->alignment, i,
               a->mask, a->field);
         if (a->count == 1) break;
-        i + 1 == a->count ? print(p, "\n  $r") : print(p, "\n  $d$u", i);
-        i ? print(p, " = insertvalue $T $d$u", i - 1) : print(p, " = insertvalue $T poison");
-        print(p, ", $t $c$u, $u", a->field, i, i);
+        print(p, "\n  ");
+        print_field_insertion(p, a, i);
     }
+}
+
+/* LLVM 22 cannot interleave an odd number of fields that each fill only a part of an SVE register. */
+static bool defeats_llvm(const Printer *p, const Access *a) {
+    enum { SVE_BYTES = 16 };
+    return !is_power_of_two(a->count) && ir_info(p->fn, a->field)->size.scaled % SVE_BYTES;
 }
 
 void print_fields_access(Printer *p, const Inst *inst) {
@@ -136,5 +206,8 @@ void print_fields_access(Printer *p, const Inst *inst) {
     access.fields = inst->op == OP_STORE_FIELDS ? operands + 3 : NULL;
     access.field = ir_field_type(p->fn, inst);
     access.count = ir_field_count(p->fn, inst);
-    (ir_fields_are_contiguous(p->fn, inst) ? print_contiguous : print_strided)(p, &access);
+    if (!ir_fields_are_contiguous(p->fn, inst) || defeats_llvm(p, &access))
+        print_strided(p, &access);
+    else
+        (access.count == 1 ? print_one_field : print_records_whole)(p, &access);
 }
