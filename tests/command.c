@@ -123,3 +123,5 @@ TEST(writing_keeps_a_link_and_a_mode) {
     ck_assert_int_eq(run_on_samples(CODEGEN "--emit-ir p.ll -o link").status, 0);
     ck_assert_str_eq(run_ok("readlink link; stat -c %%a real; grep -c 'define.*@main' real"), "real\n640\n1\n");
 }
+
+TEST(version_is_printed) { EXPECT_CONTAINS(run_ok("'%s/tools/codegen' --version", BUILD_DIR), "codegen"); }

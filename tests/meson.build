@@ -14,6 +14,7 @@ test_programs = [
   'command',
   'emulated',
   'debugging',
+  'docs',
   'examples',
   'extremes',
   'exceptions',
