@@ -73,7 +73,7 @@ static int differs(int k, uint8_t *to, const uint8_t *from, int n) {
     uint64_t result = kernels[k].plain(to, from, n);
     memcpy(wanted, target - WINDOW, WINDOW);
     memcpy(target - WINDOW, noise, WINDOW);
-    return kernels[k].fast(to, from, n) != result || memcmp(wanted, target - WINDOW, WINDOW);
+    return kernels[k].fast(to, from, n) != result || memcmp(wanted, target - WINDOW, WINDOW) != 0;
 }
 
 int main(void) {

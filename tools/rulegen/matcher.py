@@ -220,7 +220,8 @@ class RuleWriter:
         signature = ', '.join(['Match *m'] + [f'UNUSED {kind} {name}' for name, kind in names.items()])
         guard = [f'if (!({self.expand(self.rule.guard)})) return false;'] if self.rule.guard else []
         body = [*guard, f'RULE_FIRED({self.number});', *self.lines, f'return {ending};']
-        return [f'/* {self.rule.place} */', f'static NOINLINE bool try_{self.number}({signature}) {{', *indent(body), '}']
+        return [f'/* {self.rule.place} */', f'static NOINLINE bool try_{self.number}({signature}) {{',
+                *indent(body), '}']
 
 
 def decide(paths: list[Path]) -> list[str]:
@@ -263,7 +264,8 @@ def indent(lines: list[str]) -> list[str]:
 
 def write_matcher(rules: list[TypedRule], words: set[str]) -> list[str]:
     lines = ['#include "opt/rule_words.h"', '', '#define UNUSED __attribute__((unused))',
-             '#define NOINLINE __attribute__((noinline))', '#ifndef RULE_FIRED', '#define RULE_FIRED(number)', '#endif', '']
+             '#define NOINLINE __attribute__((noinline))',
+             '#ifndef RULE_FIRED', '#define RULE_FIRED(number)', '#endif', '']
     by_opcode: dict[str, list[Path]] = {}
     for number, typed in enumerate(rules):
         writer = RuleWriter(number, typed, words)

@@ -230,7 +230,9 @@ static void emit_pseudo(Emitter *e, const MInst *inst) {
     u8 first = real.units[0], second = real.units[1];
     bool is_jump = inst->flags & MI_TAIL_CALL;
     switch (inst->op) {
-    case S390_FLOAT_CONSTANT: load_through_r0(e, real, inst->extra, S390_LDGR); break;
+    case S390_FLOAT_CONSTANT: /* it is repeated right into the vector register that passes it */
+        load_through_r0(e, real, inst->extra, first > F15 ? S390_VLVGP : S390_LDGR);
+        break;
     case S390_SPLAT_CONSTANT: load_through_r0(e, real, inst->extra, S390_VLVGP); break;
     case S390_PAIR_CONSTANT: emit_pair_constant(e, real); break;
     case S390_LOAD_PAIR: access_pair(e, real, S390_LD); break;
