@@ -30,9 +30,10 @@ static const struct {
      "                         cg_const_int(b, cg_type_int(m, 8), 200)};",
      "cg_build_return(b, cg_build_convert(b, CG_OP_FPTOSI, x, i32));" CALL_F, "300", NULL},
     {"docs/front-ends.md",
-     START "cg_symbol *personality = cg_function_new(m, \"__gcc_personality_v0\", unary);"
-           "cg_symbol *may_throw = cg_function_new(m, \"toupper\", unary); cg_value *arguments[] = {cg_builder_param(b, 0)};"
-           "cg_block *returned = cg_block_new(b), *thrown = cg_block_new(b);",
+     START
+     "cg_symbol *personality = cg_function_new(m, \"__gcc_personality_v0\", unary);"
+     "cg_symbol *may_throw = cg_function_new(m, \"toupper\", unary); cg_value *arguments[] = {cg_builder_param(b, 0)};"
+     "cg_block *returned = cg_block_new(b), *thrown = cg_block_new(b);",
      "cg_builder_move_to(b, returned); cg_build_return(b, result);" CALL_F, "21", NULL},
     {"docs/jit.md",
      "#include <stdlib.h>\n#include <string.h>\nstatic int report_failure(int x) { return x; }"
@@ -42,16 +43,20 @@ static const struct {
      "int main(void) { cg_jit *jit = cg_jit_new(); void *better = abs, *old = NULL;"},
 };
 
-static const char *code_of(const char *page) { return run_ok("sed -n '/^```c$/,/^```$/{/^```/!p}' '%s/%s'", SOURCE_DIR, page); }
+static const char *code_of(const char *page) {
+    return run_ok("sed -n '/^```c$/,/^```$/{/^```/!p}' '%s/%s'", SOURCE_DIR, page);
+}
 
 TEST_EACH(code_runs, COUNT_OF(frames)) {
     const char *code = code_of(frames[row].page), *between = frames[row].between;
     int first = between ? (int)strcspn(code, "\n") : 0;
-    const char *program = test_format("#include <codegen/codegen.h>\n#include <stdio.h>\n%s\n%.*s%s%s%s\n", frames[row].before,
-                                      first, code, between ? between : "", code + first, frames[row].after);
+    const char *program =
+        test_format("#include <codegen/codegen.h>\n#include <stdio.h>\n%s\n%.*s%s%s%s\n", frames[row].before, first,
+                    code, between ? between : "", code + first, frames[row].after);
     write_temp("page.c", str_from(program));
     run_ok("cc " SANITIZER_FLAGS " -Wall -Werror page.c -I'%s/include' -L'%s/lib' -lcodegen", SOURCE_DIR, BUILD_DIR);
-    ck_assert_str_eq(run_ok("ASAN_OPTIONS=detect_leaks=0 LD_LIBRARY_PATH='%s/lib' ./a.out", BUILD_DIR), frames[row].output);
+    ck_assert_str_eq(run_ok("ASAN_OPTIONS=detect_leaks=0 LD_LIBRARY_PATH='%s/lib' ./a.out", BUILD_DIR),
+                     frames[row].output);
 }
 
 static bool has_frame(const char *page) {
