@@ -31,7 +31,7 @@ static Type stored_type(Printer *p, const Inst *splice) {
 }
 
 void print_splice_slot(Printer *p, const Inst *inst) {
-    if (!has_plain_offset(p, inst)) print(p, "  $a = alloca $t\n", repeated(p, stored_type(p, inst), 2));
+    if (!has_plain_offset(p, inst)) print(p, "  $a = alloca $t, align 16\n", repeated(p, stored_type(p, inst), 2));
 }
 
 static void print_splice(Printer *p, const Inst *inst) {
@@ -45,7 +45,7 @@ static void print_splice(Printer *p, const Inst *inst) {
     print(p, "$b0 = $s $0 to $t\n  $b1 = $s $1 to $t\n  ", widen, stored, widen, stored);
     print(p, "$c0 = call $t @llvm.vector.insert($t poison, $t $b0, i64 0)\n  ", both, both, stored);
     print(p, "$c1 = call $t @llvm.vector.insert($t $c0, $t $b1, i64 $u)\n  ", both, both, stored, lanes_of(p, stored));
-    print(p, "store $t $c1, ptr $a\n  $d = getelementptr [$u x i8], ptr $a, $2\n  ", both,
+    print(p, "store $t $c1, ptr $a, align 16\n  $d = getelementptr [$u x i8], ptr $a, $2\n  ", both,
           ir_info(p->fn, stored)->bits / 8);
     print(p, "$d0 = load $t, ptr $d, align 1\n  $r = $s $t $d0 to $T", stored, narrow, stored);
 }
