@@ -28,6 +28,7 @@ static Outcome run_on_samples(const char *command) {
 static const char *const ways_to_run[] = {
     CODEGEN "--run p.ll -- a b",
     CODEGEN "-O0 --run --stress-registers --check-registers --verify-after=all p.ll -- a b",
+    "ulimit -f 1 && " CODEGEN "--run p.ll -- a b",
     "cat p.ll | " CODEGEN "--run -- a b",
     CODEGEN "--interpret p.ll -- a b",
     CODEGEN "p.ll && cc p.o && ./a.out a b",
@@ -81,6 +82,7 @@ static const struct {
     {CODEGEN "--skip=polish p.ll", 2, "no pass named 'polish'"},
     {CODEGEN "--target=i686-linux-gnu p.ll", 1, "no target for 'i686-linux-gnu'"},
     {CODEGEN "--cpu=abacus p.ll", 1, "abacus"},
+    {"echo '@g = constant [9000000 x i8] zeroinitializer' | " CODEGEN "--memory-limit=8 -o g.o", 1, "memory limit"},
     {CODEGEN "absent.ll", 1, "cannot read 'absent.ll': No such file"},
     {CODEGEN "-S .", 1, "Is a directory"},
     {CODEGEN "p.ll -o absent/p.o", 1, "cannot write 'absent/p.o'"},

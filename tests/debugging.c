@@ -4,7 +4,9 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -201,6 +203,24 @@ TEST(files_that_cannot_be_written_are_errors) {
     ck_assert_int_eq(status, CG_ERROR_SYSTEM);
     status = cg_jit_enable_jitdump(jit, temp_path("missing"));
     ck_assert(status == CG_ERROR_SYSTEM && errno == ENOENT);
+    cg_jit_free(jit);
+}
+
+TEST(a_full_disk_leaves_no_half_of_a_line) {
+    unlink(map_path(getpid()));
+    cg_jit *jit = cg_jit_new();
+    cg_jit_enable_perf_map(jit);
+    add_script(jit, "first", false);
+    Str before = read_file(map_path(getpid()));
+    cg_module *module = script("second", false);
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){before.length + 5, usual.rlim_max});
+    cg_code *code = cg_jit_add(jit, module);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    ck_assert_str_eq(take_map(getpid()), before.data);
+    ck_assert(!code && cg_module_status(module) == CG_ERROR_SYSTEM && !cg_jit_find(jit, "second"));
     cg_jit_free(jit);
 }
 

@@ -19,6 +19,7 @@ test_programs = [
   'extremes',
   'exceptions',
   'front_ends',
+  'fuzz',
   'gpu_host',
   'gpu_math',
   'ptx',
@@ -32,9 +33,12 @@ test_programs = [
   'loops',
   'random_loops',
   'random_vector_loops',
+  'limits',
   'linker',
   'misuse',
+  'no_memory',
   'object',
+  'odd_names',
   'parallel',
   'passes',
   'random_programs',
@@ -49,6 +53,7 @@ test_programs = [
   'x86_64_encoding',
   'rules',
   'saved_code',
+  'saved_files',
   'scalable',
   'text',
   'text_errors',
@@ -70,12 +75,14 @@ test_args = [
   '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
   '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
 ]
+fuzz_sources = files('fuzz/builder.c', 'fuzz/common.c', 'fuzz/saved.c', 'fuzz/script.c', 'fuzz/text.c')
 test_support = static_library(
   'test-support',
   'agx/arithmetic.c',
   'agx/decode.c',
   'agx/driver.c',
   'agx/simulator.c',
+  fuzz_sources,
   'gpu/host.c',
   'gpu/launch.c',
   'ptx/arithmetic.c',
@@ -112,3 +119,12 @@ endforeach
 if get_option('b_sanitize') == 'none'
   subdir('bindings')
 endif
+# `tools/dev fuzz` builds this, with Clang. Elsewhere it only gives the linter its flags.
+executable(
+  'fuzzer',
+  'fuzz/libfuzzer.c',
+  objects: test_support.extract_objects(fuzz_sources),
+  link_args: '-fsanitize=fuzzer',
+  dependencies: internals_dep,
+  build_by_default: false,
+)

@@ -39,8 +39,8 @@ static Image *everything(ImagePurpose purpose) {
     image->source_name = STR("every\"thing.c");
     ImageSymbolId answer = sample_returning(image, "answer", 42);
     image_define_alias(image, image_symbol_named(image, STR("reply")), answer, 0);
-    image_symbol(image, sample_returning(image, "1 odd \"name\"\\", 7))->binding = BINDING_LOCAL;
-    sample_jumping_to(image, "odd", "1 odd \"name\"\\");
+    image_symbol(image, sample_returning(image, "1 odd #name", 7))->binding = BINDING_LOCAL;
+    sample_jumping_to(image, "odd", "1 odd #name");
     image_symbol(image, sample_returning(image, "overridden", 1))->binding = BINDING_WEAK;
     sample_calling(image, "framed", "count_frames");
     ImageSymbolId absent = image_symbol_named(image, STR("absent"));

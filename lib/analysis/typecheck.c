@@ -444,13 +444,14 @@ static COLD const char *describe(const Function *fn, const Inst *inst, const cha
     buffer_printf(&text, "'%s' needs %s, but here it takes (", op_name(inst->op), need);
     for (u32 i = 0; i < MIN(operands.count, (u32)MOST_SHOWN); i++) {
         if (i) buffer_text(&text, ", ");
-        type_print(types, ir_type(fn, operands.items[i]), &text);
+        buffer_text(&text, type_name(types, ir_type(fn, operands.items[i]), arena));
     }
     buffer_text(&text, operands.count > MOST_SHOWN ? ", ...)" : ")");
     bool returns = inst->op == OP_RETURN;
     if (returns || inst->type != TYPE_VOID) {
         buffer_text(&text, returns ? " and the function returns " : " and gives ");
-        type_print(types, returns ? ir_signature(fn->module, fn->signature)->result.type : inst->type, &text);
+        Type result = returns ? ir_signature(fn->module, fn->signature)->result.type : inst->type;
+        buffer_text(&text, type_name(types, result, arena));
     }
     return buffer_as_str(&text).data;
 }

@@ -4,7 +4,7 @@
 #include "analysis/dominators.h"
 #include "base/sort.h"
 
-enum { MAX_ALIAS_CHAIN = 64, MAX_ALIGN_LOG2 = 32 };
+enum { MAX_ALIAS_CHAIN = 64, MAX_ALIGN_LOG2 = 32, MAX_CODE_ALIGN_LOG2 = 30, MAX_VALUE_MEMBERS = 1 << 16 };
 
 /* A value that must be available in a block, or at its end. */
 typedef struct FarUse {
@@ -19,6 +19,7 @@ typedef struct Verifier {
     Block *home; /* by Ref: the block of a value that has been checked, and the entry for one that floats */
     u32 linked;  /* how many instructions the blocks hold */
     bool has_exceptions;
+    Type last_counted;
     Vec(FarUse) far_uses; /* those that only the dominator tree can judge; many functions have none */
 } Verifier;
 
@@ -193,7 +194,29 @@ static void check_block(Verifier *v, Block block) {
     check_terminator(v, info);
 }
 
-static void check_floating_values(const Verifier *v) {
+/* Through all levels, where an empty aggregate counts as one. It stops once it has passed `most`. */
+static u64 count_members(const Types *types, Type type, u64 most) {
+    const TypeInfo *info = type_info(types, type);
+    if (!type_is_aggregate(info) || !info->count) return 1;
+    if (info->kind == KIND_ARRAY)
+        return info->count > most ? most + 1 : info->count * count_members(types, info->element, most / info->count);
+    u64 count = 0;
+    for (u64 i = 0; i < info->count && count <= most; i++)
+        count += count_members(types, info->fields[i].type, most - count);
+    return count;
+}
+
+static OUT_OF_LINE void check_value_size(Verifier *v, const Inst *inst) {
+    const Module *module = v->fn->module;
+    if (inst->op <= OP_FORWARD || inst->type == v->last_counted) return;
+    v->last_counted = inst->type;
+    if (count_members(&module->types, inst->type, MAX_VALUE_MEMBERS) > MAX_VALUE_MEMBERS)
+        ir_fail(module, STATUS_UNSUPPORTED, inst->loc ? inst->loc : ir_own_symbol(v->fn)->loc,
+                "%s is too large for a value: it has more than 65536 members; keep it in memory, and use memcpy",
+                type_name(&module->types, inst->type, v->scratch));
+}
+
+static void check_floating_values(Verifier *v) {
     const Function *fn = v->fn;
     const Signature *signature = ir_signature(fn->module, fn->signature);
     for (u32 i = 0; i < signature->count; i++) {
@@ -205,6 +228,7 @@ static void check_floating_values(const Verifier *v) {
     vec_each (inst, &fn->insts) {
         placed += inst->block != 0;
         slots += inst->op == OP_SLOT;
+        if (UNLIKELY(inst->type >= FIXED_TYPE_COUNT)) check_value_size(v, inst);
     }
     require(v, placed == v->linked, 0, "an instruction names a block that does not list it");
     vec_each (slot, &fn->slots) slots -= ir_op(fn, *slot) == OP_SLOT;
@@ -267,6 +291,7 @@ static const char *alias_fault(const Module *module, const Symbol *alias) {
 
 static const char *function_fault(const Module *module, const Symbol *symbol) {
     if (!symbol->signature || symbol->signature >= module->signatures.count) return "a function needs a signature";
+    if (symbol->align_log2 > MAX_CODE_ALIGN_LOG2) return "a function's alignment is at most 2^30";
     if (symbol->tls) return "a function cannot be thread-local";
     if (symbol->personality && (!exists(module, symbol->personality) || ir_symbol(module, symbol->personality)->tls))
         return "its personality must be a function";

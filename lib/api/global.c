@@ -35,6 +35,8 @@ static u8 *own_bytes(cg_module *module, SymbolId id, u64 length) {
 
 static u8 *room_at(const cg_symbol *global, u64 offset, u64 size) {
     to_write(global, offset, size);
+    if (size && offset + size > INT32_MAX)
+        env_fail(ir_of(global)->env, STATUS_UNSUPPORTED, NOWHERE, "the initializer is too large: it passes 2 GiB");
     return size ? own_bytes(module_of(global), id_of(global), offset + size) + offset : NULL;
 }
 

@@ -162,5 +162,7 @@ bool cg_type_is_sized(cg_type *type) {
 
 const char *cg_type_name(cg_type *type) {
     ENTER(type, NULL);
-    return name_of_type(type, type_in(type, type, "the type"));
+    Buffer name = buffer_make(scratch_of(type));
+    type_print(types_of(type), type_in(type, type, "the type"), &name);
+    return buffer_as_str(&name).data;
 }

@@ -46,9 +46,11 @@ void compile_for_device(Job *job, Arena *arena, bool as_text, Buffer *out) {
     job->program = device->begin(job, arena, as_text);
     for (SymbolId id = 1; id < job->module->symbols.count; id++) {
         const Symbol *symbol = ir_symbol(job->module, id);
+        job_report_progress(job, "generate", id - 1, job->module->symbols.count - 1);
         if (device->compiles_only_kernels && !(symbol->flags & FN_KERNEL)) continue;
         if (symbol->body && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY) generate_function(job, symbol->body);
     }
+    job_report_progress(job, "generate", job->module->symbols.count - 1, job->module->symbols.count - 1);
     device->write(job, out);
     job->program = NULL;
 }

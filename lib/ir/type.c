@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
-enum { MAX_SCALABLE_ALIGN = 16 };
+enum { MAX_SCALABLE_ALIGN = 16, MAX_VECTOR_BITS = 1 << 22 };
+/* Types share their members, so a short definition can have a spelling of any length. */
+enum { LONGEST_SPELLING = 1 << 24, LONGEST_NAME = 160 };
 
 static _Noreturn void refuse(const Types *types, Status status, const char *why) {
     env_fail(types->arena->env, status, NOWHERE, "%s", why);
@@ -124,6 +126,8 @@ Type type_vector(Types *types, Type element, u64 lanes, bool scalable) {
         refuse(types, STATUS_INVALID, "a vector holds integers, floats or pointers");
     if (!lanes) refuse(types, STATUS_INVALID, "a vector needs at least one lane");
     if (lanes > MAX_LANES) refuse(types, STATUS_UNSUPPORTED, "the vector has more than 65536 lanes");
+    if (lanes * lane->bits > MAX_VECTOR_BITS)
+        refuse(types, STATUS_UNSUPPORTED, "the vector is too large: it has more than 512 KiB");
     TypeInfo info = {.kind = KIND_VECTOR,
                      .lane_kind = lane->kind,
                      .scalable = scalable,
@@ -173,17 +177,20 @@ Size type_store_size(const TypeInfo *info) {
     return info->scalable ? (Size){0, bytes} : (Size){bytes, 0};
 }
 
-static void print_struct(const Types *types, const TypeInfo *info, Buffer *out) {
+static void print_until(const Types *types, Type type, Buffer *out, size_t end);
+
+static void print_struct(const Types *types, const TypeInfo *info, Buffer *out, size_t end) {
     buffer_text(out, info->packed ? "<{" : "{");
-    for (u64 i = 0; i < info->count; i++) {
+    for (u64 i = 0; i < info->count && out->size <= end; i++) {
         buffer_text(out, i ? ", " : " ");
-        type_print(types, info->fields[i].type, out);
+        print_until(types, info->fields[i].type, out, end);
     }
     if (info->count) buffer_byte(out, ' ');
     buffer_text(out, info->packed ? "}>" : "}");
 }
 
-void type_print(const Types *types, Type type, Buffer *out) {
+/* What passes `end` is incomplete. */
+static void print_until(const Types *types, Type type, Buffer *out, size_t end) {
     static const char *const names[FIXED_TYPE_COUNT] = {"no type", "void",     "i1",    "i8",   "i16",
                                                         "i32",     "i64",      "i128",  "half", "float",
                                                         "double",  "x86_fp80", "fp128", "ptr"};
@@ -195,17 +202,27 @@ void type_print(const Types *types, Type type, Buffer *out) {
     } else if (info->kind == KIND_POINTER) {
         buffer_printf(out, "ptr addrspace(%u)", info->address_space);
     } else if (info->kind == KIND_STRUCT) {
-        print_struct(types, info, out);
+        print_struct(types, info, out, end);
     } else {
         bool is_array = info->kind == KIND_ARRAY;
         buffer_printf(out, "%c%s%" PRIu64 " x ", is_array ? '[' : '<', info->scalable ? "vscale x " : "", info->count);
-        type_print(types, info->element, out);
+        print_until(types, info->element, out, end);
         buffer_byte(out, is_array ? ']' : '>');
     }
 }
 
+void type_print(const Types *types, Type type, Buffer *out) {
+    size_t end = out->size + LONGEST_SPELLING;
+    print_until(types, type, out, end);
+    if (out->size > end) refuse(types, STATUS_UNSUPPORTED, "the type is too large to print: it takes more than 16 MiB");
+}
+
 const char *type_name(const Types *types, Type type, Arena *arena) {
     Buffer name = buffer_make(arena);
-    type_print(types, type, &name);
+    print_until(types, type, &name, LONGEST_NAME);
+    if (name.size > LONGEST_NAME) {
+        name.size = LONGEST_NAME;
+        buffer_text(&name, "...");
+    }
     return buffer_as_str(&name).data;
 }

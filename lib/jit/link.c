@@ -270,7 +270,8 @@ static void settle_referent(Linker *linker, const ImageSymbol *symbol, Referent 
         u64 offset = linker->section_offsets[section->index] + symbol->offset;
         referent->address = new_variable(linker, &linker->module->areas[0], offset);
     } else if (section && !section_is_thread_local(section)) {
-        referent->address = section_start(linker, section) + (i64)symbol->offset;
+        referent->address =
+            (void *)((uintptr_t)section_start(linker, section) + symbol->offset); /* NOLINT(*-int-to-ptr) */
     }
     if (referent->wrapper) write_wrapper(linker, referent);
     if (referent->slot) memcpy(code->writable + referent->slot, (const void *)&referent->address, sizeof(void *));
@@ -288,8 +289,20 @@ static const Relocation *find_partner(Linker *linker, const Section *section, co
             map_put(linker->image->arena, &linker->relocations_by_place, start + section->relocations.items[i].offset,
                     i + 1);
     u32 number = map_get(&linker->relocations_by_place, start + label->offset);
-    ENSURE(linker->env, number && label->section == section, "a paired relocation has a partner");
+    if (!number || label->section != section || number > section->relocations.count)
+        env_fail(linker->env, STATUS_INVALID, NOWHERE, "the code is malformed: a paired relocation has no partner");
     return &section->relocations.items[number - 1];
+}
+
+/* Near the end of a section it works on a copy, so that malformed saved code cannot change what lies beyond. */
+static bool patch(const Linker *linker, const Section *section, const Relocation *relocation, u64 place, u64 value) {
+    const Machine *machine = linker->image->machine;
+    u8 *at = section_writable(linker, section) + relocation->offset, copy[2 * sizeof(u64)] = {0};
+    u64 room = section->size - relocation->offset;
+    if (LIKELY(room >= sizeof copy)) return machine->apply(relocation->type, at, place, value);
+    bool reaches = machine->apply(relocation->type, memcpy(copy, at, room), place, value);
+    memcpy(at, copy, room);
+    return reaches;
 }
 
 static void apply_relocation(Linker *linker, const Section *section, const Relocation *relocation) {
@@ -301,13 +314,12 @@ static void apply_relocation(Linker *linker, const Section *section, const Reloc
         kind = machine->classify(source->type);
     }
     const Referent *referent = &linker->referents[source->symbol];
-    u8 *at = section_writable(linker, section) + relocation->offset;
     u64 code = (uintptr_t)linker->segments[SEGMENT_CODE].start, addend = (u64)source->addend;
     u64 place = (uintptr_t)section_start(linker, section) + source->offset;
     u64 address = kind == RELOCATION_SLOT ? code + referent->slot : (uintptr_t)referent->address;
-    if (machine->apply(relocation->type, at, place, address + addend)) return;
+    if (patch(linker, section, relocation, place, address + addend)) return;
     if (kind == RELOCATION_CALL && referent->stub &&
-        machine->apply(relocation->type, at, place, code + referent->stub + addend))
+        patch(linker, section, relocation, place, code + referent->stub + addend))
         return;
     env_fail(linker->env, STATUS_UNSUPPORTED, NOWHERE, "symbol '%s' is too far from a place in %.*s that refers to it",
              image_symbol(linker->image, source->symbol)->name.data, STR_ARG(section->name));

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -150,9 +151,17 @@ static Region *reserve_region(Pool *pool, size_t code_size, size_t data_size) {
     return NULL;
 }
 
+/* Passing the limit would raise SIGXFSZ, even for a file in memory. */
+static bool is_allowed_as_file(size_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
+}
+
 static Region *map_region(Pool *pool, size_t code_size, size_t data_size) {
     Region *region = reserve_region(pool, code_size, data_size);
-    if (!region || (pool->is_anonymous ? map_anonymous_code_twice : map_code_twice)(region)) return region;
+    if (!region) return NULL;
+    bool is_anonymous = pool->is_anonymous || !is_allowed_as_file(region->code_size);
+    if ((is_anonymous ? map_anonymous_code_twice : map_code_twice)(region)) return region;
     unmap_region(pool, region);
     return NULL;
 }

@@ -17,10 +17,18 @@ static bool is_function(const ImageSymbol *symbol) {
     return symbol->section && symbol->content == CONTENT_CODE && symbol->size && !symbol->alias_of;
 }
 
+static bool take_back(int file, size_t size) {
+    int cause = errno;
+    if (size && ftruncate(file, lseek(file, 0, SEEK_CUR) - (off_t)size) != 0) cause = errno;
+    errno = cause;
+    return false;
+}
+
+/* Appends all of it or nothing, so that a full disk leaves no half of a record. */
 static bool write_all(int file, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(file, (const u8 *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR) return false;
+        if (written < 0 && errno != EINTR) return take_back(file, done);
         done += (size_t)MAX(written, 0);
     }
     return true;

@@ -3,6 +3,8 @@
 
 enum { MAX_MEMBERS = 1 << 16 }; /* of an aggregate that is a value, and leaves of any value */
 
+enum { PARTS_PER_INSTRUCTION = 8 }; /* that cost about as much */
+
 static Form integer_form(Lowering *l, u32 bits) {
     if (bits % 64 == 0) return (Form){FORM_SPLIT, TYPE_I64, bits / 64, 1};
     return (Form){FORM_PROMOTED, bits < 32 ? TYPE_I32 : type_int(l->types, (u32)align_up(bits, 64)), 1, 1};
@@ -30,6 +32,7 @@ static Type part_type(Lowering *l, Type type, Form form, u32 index) {
 
 Ref lower_bundle(Lowering *l, Type type, Refs parts) {
     if (is_legal_type(l, type)) return parts.items[0];
+    lower_spend(l, parts.count / PARTS_PER_INSTRUCTION);
     vec_push(l->arena, &l->bundles, parts);
     return ir_new_inst(l->fn, &(Inst){.op = OP_NONE, .type = type, .index = l->bundles.count - 1});
 }

@@ -4,7 +4,18 @@
 #include "ir/clone.h"
 #include "lower/vector.h"
 
+enum { LEAST_WORK_ALLOWED = 1 << 20, WORK_PER_INSTRUCTION = 256 };
+
 void lower_refuse(Lowering *l) { job_refuse(l->job, &l->source); }
+
+void lower_spend(Lowering *l, u64 work) {
+    const Symbol *function = ir_own_symbol(l->fn);
+    if (work > l->work_left)
+        ir_fail(l->fn->module, STATUS_UNSUPPORTED, l->source.loc ? l->source.loc : function->loc,
+                "the values of '%s' are too large: in pieces that suit %s, they would take over a million instructions",
+                function->name.data, l->job->target->name);
+    l->work_left -= work;
+}
 
 static bool has_legal_types(Lowering *l, const Inst *inst) {
     if (!is_legal_type(l, inst->type)) return false;
@@ -167,6 +178,7 @@ static Ref rewrite(Lowering *l, const Inst *inst) {
 
 static Ref on_new_inst(Builder *b, Inst *inst) {
     Lowering *l = (Lowering *)b;
+    lower_spend(l, 1);
     Ref folded = lower_fold(l, inst);
     return folded ? folded : rewrite(l, inst);
 }
@@ -184,6 +196,7 @@ void lowering_init(Lowering *l, Job *job) {
                     .fn = job->fn,
                     .types = &job->module->types,
                     .arena = &job->scratch,
+                    .work_left = LEAST_WORK_ALLOWED + (u64)WORK_PER_INSTRUCTION * job->fn->insts.count,
                     .legality = &job->target->legality,
                     .plain_types = always | job->target->legality.float_types};
 }
@@ -274,6 +287,9 @@ static bool has_only_plain_types(const Lowering *l) {
     vec_each (inst, &l->fn->insts) seen |= 1U << (inst->op == OP_VSCALE ? 31U : MIN(inst->type, 31U));
     vec_each (slot, &l->fn->slots)
         if (ir_op(l->fn, *slot) == OP_SLOT && ir_slot_size(ir_inst(l->fn, *slot)).scaled) return false;
+    if (l->legality->passes_byval_by_reference)
+        vec_each (inst, &l->fn->insts)
+            if (inst->op == OP_CALL && inst->block && lower_passes_specially(l, inst)) return false;
     return !(seen & ~l->plain_types) && !(l->legality->passes_wide_by_reference && seen & 1U << TYPE_F128);
 }
 

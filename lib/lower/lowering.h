@@ -55,6 +55,7 @@ typedef struct Lowering {
     Ref result_address;    /* the hidden parameter, if the result goes through one */
     MaskPlan *mask_plan;   /* by Ref of the input, if it has masks */
     u32 mask_width;        /* what the plan says for `source`, or 0 */
+    u64 work_left;         /* in new instructions */
 } Lowering;
 
 /* legalize.c */
@@ -62,6 +63,8 @@ void lowering_init(Lowering *l, Job *job);
 Ref lower_emit(Lowering *l, Inst inst);
 /* What would happen to an instruction; for one on long or short vectors, to its pieces. */
 Action lower_action(Lowering *l, Inst inst);
+/* Refuses the function once it has grown out of all proportion. */
+void lower_spend(Lowering *l, u64 work);
 _Noreturn void lower_refuse(Lowering *l);
 
 /* fixed_length.c. Where the CPU has no scalable vectors, sets vscale to 1 throughout the function. */

@@ -5,7 +5,7 @@ enum { MAX_STACK_ARGUMENTS = 1 << 30 }; /* bytes */
 
 Location place_on_stack(const Selector *s, Placement *placement, u64 size, u64 alignment) {
     u64 offset = align_up(placement->stack_size, alignment);
-    if (offset + size > MAX_STACK_ARGUMENTS)
+    if (offset + size > MAX_STACK_ARGUMENTS || alignment > MAX_STACK_ARGUMENTS)
         ir_fail(s->fn->module, STATUS_UNSUPPORTED, s->loc ? s->loc : ir_own_symbol(s->fn)->loc,
                 "the arguments take more than 1 GiB of stack");
     placement->stack_size = (u32)(offset + size);

@@ -221,8 +221,39 @@ static Marks *find_definitions(const Image *image) {
     return marks;
 }
 
+/* Quotes do not help here: GNU as cuts an instruction at a quoted `;`, and its targets disagree about escapes. */
+static const char *why_unspellable(Str name) {
+    if (str_starts_with(name, STR(".L")) || str_equal(name, STR(".")))
+        return "an assembler takes it for a label of its own";
+    for (SectionKind kind = 0; kind < SECTION_KIND_COUNT; kind++)
+        if (str_equal(name, section_standard_name(kind))) return "an assembler takes it for the section";
+    for (size_t i = 0; i < name.length; i++)
+        if (strchr("\"\\;\n\r", name.data[i])) return "it holds a quote, a backslash, a semicolon or a line break";
+    return NULL;
+}
+
+static bool names_a_section(const Image *image, Str name) {
+    u32 hash = hash_str(name);
+    index_each_match (id, &image->section_names, hash)
+        if (str_equal(image->sections.items[id - 1]->name, name)) return true;
+    return false;
+}
+
+static void check_spellings(const Image *image) {
+    vec_each (symbol, &image->symbols) {
+        if (symbol->binding == BINDING_LABEL || !symbol->name.length) continue;
+        const char *fault =
+            names_a_section(image, symbol->name) ? "a section has that name" : why_unspellable(symbol->name);
+        if (fault)
+            env_fail(image->arena->env, STATUS_UNSUPPORTED, NOWHERE,
+                     "assembly text cannot spell the name '%.200s', as %s; write an object instead", symbol->name.data,
+                     fault);
+    }
+}
+
 void image_write_assembly(const Image *image, Buffer *out) {
     ENSURE(image->arena->env, image->purpose == IMAGE_FOR_ASSEMBLY, "the image has listings");
+    check_spellings(image);
     Writer writer = {.image = image, .out = out};
     if (image->machine->assembly_preamble) buffer_text(out, image->machine->assembly_preamble);
     if (image->source_name.length) {

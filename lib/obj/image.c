@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #define LARGEST_SECTION ((u64)1 << 46)
+#define LARGEST_CONTENTS ((u64)1 << 31) /* which we hold in memory, unlike zeros */
 
 static const char *const standard_names[SECTION_KIND_COUNT] = {
     [SECTION_CODE] = ".text",
@@ -137,8 +138,10 @@ static u64 section_extend(Image *image, Section *section, u64 size, u64 alignmen
     Env *env = image->arena->env;
     ENSURE(env, is_power_of_two(alignment), "an alignment is a power of two");
     u64 offset = align_up(section->size, alignment);
-    if (size > LARGEST_SECTION || offset + size > LARGEST_SECTION)
-        env_fail(env, STATUS_UNSUPPORTED, NOWHERE, "section '%.*s' is too large", STR_ARG(section->name));
+    u64 largest = section_is_zero(section) ? LARGEST_SECTION : LARGEST_CONTENTS;
+    if (size > largest || offset + size > largest)
+        env_fail(env, STATUS_UNSUPPORTED, NOWHERE, "section '%.*s' is too large: it would pass 2^%u bytes",
+                 STR_ARG(section->name), log2_floor(largest));
     if (!section_is_zero(section)) {
         u8 padding = section->kind == SECTION_CODE ? image->machine->code_padding : 0;
         memset(buffer_extend(&section->contents, offset + size - section->size), padding, offset - section->size);

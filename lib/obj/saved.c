@@ -2,6 +2,7 @@
 
 enum { FORMAT_VERSION = 1, VERSION_AT = 8, MACHINE_AT = 12, SIZE_AT = 16, HEADER_SIZE = 24, CHECKSUM_SIZE = 8 };
 enum { SYMBOL_IS_NEAR = 1, SYMBOL_IS_REFERENCED = 2, SYMBOL_FLAGS = 3, LARGEST_ALIGN_LOG2 = 32, SIZE_BITS = 46 };
+enum { TOTAL_SIZE_BITS = 60 };
 #define MAGIC STR("\177codegen")
 
 _Static_assert(SECTION_DEBUG == 10 && BINDING_LABEL == 3 && CONTENT_THREAD_LOCAL == 3,
@@ -54,6 +55,11 @@ static void write_symbol(Buffer *out, const ImageSymbol *symbol) {
     buffer_uleb128(out, (symbol->is_near ? SYMBOL_IS_NEAR : 0) | (symbol->is_referenced ? SYMBOL_IS_REFERENCED : 0));
 }
 
+void saved_seal(u8 *bytes, size_t size) {
+    store_integer(bytes + SIZE_AT, size, sizeof(u64), false);
+    store_integer(bytes + size - CHECKSUM_SIZE, checksum(bytes, size - CHECKSUM_SIZE), CHECKSUM_SIZE, false);
+}
+
 void saved_write(const Image *image, const SavedCpus *cpus, Buffer *out) {
     buffer_str(out, MAGIC);
     buffer_integer(out, FORMAT_VERSION, sizeof(u32), false);
@@ -70,8 +76,8 @@ void saved_write(const Image *image, const SavedCpus *cpus, Buffer *out) {
     buffer_uleb128(out, image->sections.count);
     vec_each (section, &image->sections) write_section(out, *section);
     for (ImageSymbolId id = 1; id < image->symbols.count; id++) write_symbol(out, image_symbol(image, id));
-    store_integer(out->bytes + SIZE_AT, out->size + CHECKSUM_SIZE, sizeof(u64), false);
-    buffer_integer(out, checksum(out->bytes, out->size), CHECKSUM_SIZE, false);
+    buffer_fill(out, 0, CHECKSUM_SIZE);
+    saved_seal(out->bytes, out->size);
 }
 
 /* Reading. */
@@ -79,6 +85,7 @@ void saved_write(const Image *image, const SavedCpus *cpus, Buffer *out) {
 typedef struct SavedReader {
     Image *image;
     const u8 *start, *at, *end;
+    u64 total_size; /* of the sections */
 } SavedReader;
 
 static void require(const SavedReader *reader, bool holds) {
@@ -124,6 +131,7 @@ static Relocation read_relocation(SavedReader *reader, const Section *section) {
         env_fail(image->arena->env, STATUS_UNSUPPORTED, NOWHERE,
                  "the saved code has a relocation of type %u, which this version does not know", relocation.type);
     relocation.symbol = (ImageSymbolId)read_number(reader, image->symbols.count - 1);
+    require(reader, relocation.symbol);
     relocation.addend = (i64)read_number(reader, UINT64_MAX);
     return relocation;
 }
@@ -138,6 +146,9 @@ static void read_section(SavedReader *reader) {
     section->alignment = (u64)1 << read_number(reader, LARGEST_ALIGN_LOG2);
     section->start = (ImageSymbolId)read_number(reader, image->symbols.count - 1);
     section->size = read_number(reader, (u64)1 << SIZE_BITS);
+    reader->total_size += section->size + section->alignment;
+    require(reader, reader->total_size >> TOTAL_SIZE_BITS == 0);
+    require(reader, section->kind != SECTION_UNWIND || section->size >= sizeof(u32)); /* its end mark */
     u64 stored = section_is_zero(section) ? 0 : section->size;
     section->contents = (Buffer){image->arena, (u8 *)read_bytes(reader, stored), stored, stored};
     for (u32 left = read_count(reader); left; left--)
@@ -157,6 +168,7 @@ static void read_symbol(SavedReader *reader, ImageSymbol *symbol) {
     symbol->binding = (u8)read_number(reader, BINDING_LABEL);
     symbol->content = (u8)read_number(reader, CONTENT_THREAD_LOCAL);
     u64 flags = read_number(reader, SYMBOL_FLAGS);
+    require(reader, symbol->section || symbol->binding < BINDING_LOCAL || !(flags & SYMBOL_IS_REFERENCED));
     symbol->is_near = flags & SYMBOL_IS_NEAR;
     symbol->is_referenced = flags & SYMBOL_IS_REFERENCED;
 }
@@ -185,7 +197,7 @@ Image *saved_read(Arena *arena, const Machine *machine, Str bytes, SavedCpus *cp
     check_envelope(arena->env, machine, bytes);
     Image *image = image_new(arena, machine, IMAGE_FOR_JIT);
     const u8 *start = (const u8 *)bytes.data;
-    SavedReader reader = {image, start, start + HEADER_SIZE, start + bytes.length - CHECKSUM_SIZE};
+    SavedReader reader = {image, start, start + HEADER_SIZE, start + bytes.length - CHECKSUM_SIZE, 0};
     for (u32 left = read_count(&reader); left; left--) {
         SavedCpu cpu = {.name = read_text(&reader)};
         cpu.features = read_text(&reader);
@@ -197,5 +209,8 @@ Image *saved_read(Arena *arena, const Machine *machine, Str bytes, SavedCpus *cp
     for (u32 left = read_count(&reader); left; left--) read_section(&reader);
     for (ImageSymbolId id = 1; id < image->symbols.count; id++) read_symbol(&reader, image_symbol(image, id));
     require(&reader, reader.at == reader.end);
+    vec_each (section, &image->sections)
+        vec_each (relocation, &(*section)->relocations)
+            require(&reader, image_symbol(image, relocation->symbol)->is_referenced);
     return image;
 }

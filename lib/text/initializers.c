@@ -90,6 +90,8 @@ Address read_address(Reader *r, Type type) {
 
 /* Zeros are never written, so the bytes end with the last thing that is not zero. */
 static u8 *data_at(Reader *r, u64 offset, u64 size) {
+    if (offset + size > INT32_MAX)
+        lex_fail(&r->in, STATUS_UNSUPPORTED, "the initializer is too large: it passes 2 GiB");
     if (offset + size > r->data.size) buffer_fill(&r->data, 0, offset + size - r->data.size);
     return r->data.bytes + offset;
 }

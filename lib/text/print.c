@@ -12,7 +12,8 @@ static void print_flag_names(Printer *p, u32 flags, const FlagName *names, size_
 }
 
 void print_convention(Printer *p, const Signature *signature, u32 function_flags) {
-    static const char *const names[] = {"", " fastcc", " coldcc"};
+    bool is_riscv = str_starts_with(p->module->triple, STR("riscv"));
+    const char *names[] = {"", " fastcc", " coldcc", is_riscv ? " riscv_vector_cc" : " aarch64_sve_vector_pcs"};
     buffer_text(p->out, function_flags & FN_KERNEL ? " ptx_kernel" : names[signature->convention]);
 }
 

@@ -202,7 +202,7 @@ static bool defeats_llvm(const Printer *p, const Access *a) {
 
 void print_fields_access(Printer *p, const Inst *inst) {
     const Ref *operands = ir_operands(p->fn, inst).items;
-    Access access = {operands[0], operands[1], operands[2], .alignment = 1U << inst->align_log2};
+    Access access = {operands[0], operands[1], operands[2], .alignment = 1U << MIN(inst->align_log2, 31)};
     access.fields = inst->op == OP_STORE_FIELDS ? operands + 3 : NULL;
     access.field = ir_field_type(p->fn, inst);
     access.count = ir_field_count(p->fn, inst);

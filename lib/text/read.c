@@ -18,7 +18,8 @@ static void check_kind_of_file(const Module *module, Str text) {
     const char *fault = NULL;
     if (str_starts_with(text, STR("BC\xc0\xde")) || str_starts_with(text, STR("\xde\xc0\x17\x0b")))
         fault = "this is LLVM bitcode, not text; convert it with llvm-dis, or pass -S -emit-llvm to Clang";
-    if (str_starts_with(text, STR("\177ELF"))) fault = "this is an object file, not LLVM IR text";
+    if (str_starts_with(text, STR("\177ELF")))
+        fault = "this is an object file, not LLVM IR text; pass -S -emit-llvm to Clang";
     if (str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff")))
         fault = "the text is in UTF-16; save it as UTF-8";
     if (fault) env_fail(module->env, STATUS_UNSUPPORTED, (Place){module->name.data, 1, 1}, "%s", fault);
@@ -33,6 +34,8 @@ static _Noreturn void reject_top_level(Reader *r) {
     Lexer *in = &r->in;
     if (*in->at == '#' || lex_is_at(in, "//") || lex_is_at(in, "/*") || lex_peek_keyword(in, c_words))
         reject(r, "this looks like C, not LLVM IR; translate it with 'clang -S -emit-llvm'");
+    if (*in->at == '.' && char_is_lower(in->at[1]))
+        reject(r, "this looks like assembly, not LLVM IR; pass -emit-llvm to Clang as well as -S");
     lex_unexpected(in, "a function, a variable, a type, attributes or metadata");
 }
 

@@ -52,6 +52,14 @@ static Text find_line(Text source, uint32_t number) {
     return (Text){.bytes = start, .size = (size_t)(end - start)};
 }
 
+/* Columns count from after it. */
+static void skip_byte_order_mark(Text *line) {
+    static const char mark[] = {'\xef', '\xbb', '\xbf'};
+    if (line->size < sizeof mark || memcmp(line->bytes, mark, sizeof mark) != 0) return;
+    line->bytes += sizeof mark;
+    line->size -= sizeof mark;
+}
+
 static bool continues_character(char byte) { return ((unsigned char)byte & 0xc0) == 0x80; }
 static bool is_control(char byte) { return ((unsigned char)byte < ' ' && byte != '\t') || byte == 0x7f; }
 
@@ -78,6 +86,7 @@ void fail_with_module(const cg_module *module, const char *name, Text source) {
     say_place(file ? file : name, line, column);
     say("error: %s\n", cg_module_error_cause(module));
     Text shown = line && file && strcmp(file, name) == 0 ? find_line(source, line) : (Text){0};
+    if (line == 1) skip_byte_order_mark(&shown);
     if (shown.size) show_caret(shown, column ? column - 1 : 0);
     exit(EXIT_FAILURE);
 }

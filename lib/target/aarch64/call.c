@@ -38,7 +38,7 @@ static void place_parts(const Selector *s, const Param *param, u32 count, Locati
     const TypeInfo *info = ir_info(s->fn, param->type);
     u32 bank = bank_of(s, param->type), *used = &placement->used[bank];
     bool is_aligned = param->flags & PARAM_STACK_ALIGN_16 || info->size.fixed == QUAD ||
-                      (count > 1 && 1 << param->align_log2 >= QUAD);
+                      (count > 1 && (u64)1 << param->align_log2 >= QUAD);
     if (bank == GPRS && is_aligned) *used += *used % 2;
     if (*used + count <= (bank == PREDICATES ? PREDICATE_ARGUMENTS : ARGUMENT_REGISTERS)) {
         for (u32 i = 0; i < count; i++) locations[i] = in_unit(first_units[bank] + (*used)++);

@@ -204,8 +204,15 @@ static void list_bytes(Buffer *out, const char *title, const Buffer *bytes) {
     }
 }
 
+/* No name may start a line or a comment. */
+static void list_name(Buffer *out, const char *name) {
+    for (const u8 *at = (const u8 *)name; *at; at++)
+        *at > ' ' && *at <= '~' && !strchr(";:\\", *at) ? buffer_byte(out, *at) : buffer_printf(out, "\\%02X", *at);
+}
+
 static void list_kernel(const Kernel *kernel, const char *name, Buffer *out) {
-    buffer_printf(out, "%s:\n; %u instructions, %zu bytes, %u register halves, %u threads, %u spills\n", name,
+    list_name(out, name);
+    buffer_printf(out, ":\n; %u instructions, %zu bytes, %u register halves, %u threads, %u spills\n",
                   kernel->instructions, kernel->code.size, kernel->register_halves,
                   agx_occupancy(kernel->register_halves).threads, kernel->spills);
     buffer_printf(out, "; %u bytes of threadgroup memory, %u of stack, %zu of uniforms\n", kernel->threadgroup_bytes,
@@ -226,8 +233,9 @@ static void list_program(Job *job, const Data *data, Buffer *out) {
         list_kernel(*kernel, ir_symbol(job->module, (*kernel)->symbol)->name.data, out);
     vec_each (id, &program->variables) {
         const Symbol *symbol = ir_symbol(job->module, *id);
-        buffer_printf(out, "; variable %s: %u bytes at %u\n", symbol->name.data, (u32)size_of(job, symbol),
-                      agx_data_offset(job, *id, 0));
+        buffer_text(out, "; variable ");
+        list_name(out, symbol->name.data);
+        buffer_printf(out, ": %u bytes at %u\n", (u32)size_of(job, symbol), agx_data_offset(job, *id, 0));
     }
     list_bytes(out, "data", &data->bytes);
 }

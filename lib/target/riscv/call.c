@@ -15,7 +15,7 @@ static Location place_scalar(const Selector *s, const Param *param, bool is_vari
     if (param->flags & PARAM_NEST) return in_unit(T2);
     if (is_float(param->type) && !is_variadic && placement->used[FPRS] < ARGUMENT_REGISTERS)
         return in_unit(FA0 + placement->used[FPRS]++);
-    bool is_aligned_pair = param->parts == 2 && 1 << param->align_log2 == 2 * WORD;
+    bool is_aligned_pair = param->parts == 2 && param->align_log2 == log2_floor((u64)2 * WORD);
     if (is_aligned_pair && is_variadic) placement->used[GPRS] += placement->used[GPRS] % 2;
     if (placement->used[GPRS] < ARGUMENT_REGISTERS) return in_unit(A0 + placement->used[GPRS]++);
     return place_on_stack(s, placement, WORD, is_aligned_pair ? 2 * WORD : WORD);

@@ -212,7 +212,7 @@ void rv_find_extensions(Selector *s) {
     const Signature *signature = ir_signature(fn->module, fn->signature);
     Extension *all = rv_state(s)->extensions = arena_array(&s->job->scratch, Extension, fn->insts.count);
     for (Ref ref = 0; ref < fn->insts.count; ref++)
-        all[ref] = ir_is_const(fn, ref) ? of_constant(rv_constant_value(s, ref)) : unknown;
+        all[ref] = ir_is_const(fn, ref) && ir_bits(fn, ref) ? of_constant(rv_constant_value(s, ref)) : unknown;
     for (u32 i = 0; i < signature->count; i++)
         all[ir_param(i)] = of_passed(&signature->params[i], ir_bits(fn, ir_param(i)));
     for (u32 i = 0; i < s->loops->order.count; i++)

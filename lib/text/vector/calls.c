@@ -38,7 +38,9 @@ void require_types(const VectorCall *c, bool holds) {
 }
 
 TypeInfo vector_info(const VectorCall *c, Type type) {
-    require_types(c, ir_info(c->fn, type)->kind == KIND_VECTOR && ir_info(c->fn, type)->bits <= 64);
+    bool takes_any_lanes = str_starts_with(str_from(c->row->name), STR("vector."));
+    require_types(c,
+                  ir_info(c->fn, type)->kind == KIND_VECTOR && (takes_any_lanes || ir_info(c->fn, type)->bits <= 64));
     return *ir_info(c->fn, type);
 }
 

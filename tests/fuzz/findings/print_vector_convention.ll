@@ -1,0 +1,4 @@
+;cs
+define riscv_vector_cc void @f() {
+  ret void
+}
