@@ -114,3 +114,23 @@ define i64 @library(i64 %x, i64 %y, ptr %p) {
 !4 = !{!2, !2, i64 0}
 !5 = !{!3, !3, i64 0}
 !6 = !{!1, !1, i64 0}
+
+; expect @chooses_by_masks smin=1 abs=1 xor=0
+define i64 @chooses_by_masks(i64 %x, i64 %y, ptr %p) {
+  %a = bitcast i64 %x to <4 x i16>
+  %b = bitcast i64 %y to <4 x i16>
+  %less = icmp slt <4 x i16> %a, %b
+  %mask = sext <4 x i1> %less to <4 x i16>
+  %other = xor <4 x i16> %mask, splat (i16 -1)
+  %from_a = and <4 x i16> %mask, %a
+  %from_b = and <4 x i16> %other, %b
+  %least = or <4 x i16> %from_a, %from_b
+  %sign = ashr <4 x i16> %least, splat (i16 15)
+  %no_sign = xor <4 x i16> %sign, splat (i16 -1)
+  %negated = sub <4 x i16> zeroinitializer, %least
+  %flipped = and <4 x i16> %sign, %negated
+  %kept = and <4 x i16> %no_sign, %least
+  %size = or <4 x i16> %flipped, %kept
+  %r = bitcast <4 x i16> %size to i64
+  ret i64 %r
+}
