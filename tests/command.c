@@ -76,7 +76,7 @@ static const struct {
     {CODEGEN "-S p.ll -o ./p.ll", 2, "would replace the input"},
     {CODEGEN "--target=aarch64 --features=+reserve-x20 p.ll", 1, "cannot set a register aside"},
     {"echo 'define i32 @f(ptr %p) { %x = load atomic i32, ptr %p acquire, align 2 ret i32 %x }' | " CODEGEN
-     "-S --target=aarch64",
+     "-S --target=ptx",
      1, "must be aligned"},
     {CODEGEN "--fuel=-1 p.ll", 2, "whole number"},
     {CODEGEN "--skip=polish p.ll", 2, "no pass named 'polish'"},

@@ -62,6 +62,31 @@ static Ref c_ordering(Lowering *l, Ordering ordering) {
     return constant(l, TYPE_I32, ordering == ORDER_RELAXED ? 0 : (i64)ordering);
 }
 
+static Ref c_ordering_on_failure(Lowering *l, const Inst *inst) {
+    Ordering ordering = inst->atomic.ordering;
+    return c_ordering(l, ordering == ORDER_RELEASE   ? ORDER_RELAXED
+                         : ordering == ORDER_ACQ_REL ? ORDER_ACQUIRE
+                                                     : ordering);
+}
+
+/* Libatomic's routines for any size and address, which take their values in memory. */
+static Ref call_generic_libatomic(Lowering *l, const Inst *inst, Type type) {
+    Inst value = lower_temporary(l, type);
+    if (inst->op != OP_ORDERED_LOAD) lower_store_at(l, &value, bytes_at(0), inst->args[1]);
+    Ref size = constant(l, TYPE_I64, bits_in(l, type) / 8), order = c_ordering(l, inst->atomic.ordering);
+    if (inst->op == OP_CMPXCHG) {
+        Inst desired = lower_temporary(l, type);
+        lower_store_at(l, &desired, bytes_at(0), inst->args[2]);
+        Ref arguments[] = {size, inst->args[0], value.args[0], desired.args[0], order, c_ordering_on_failure(l, inst)};
+        lower_call_runtime(l, "__atomic_compare_exchange", TYPE_I8, (Refs){arguments, COUNT_OF(arguments)}, 0);
+    } else {
+        Ref arguments[] = {size, inst->args[0], value.args[0], order};
+        const char *name = inst->op == OP_ORDERED_LOAD ? "__atomic_load" : "__atomic_store";
+        lower_call_runtime(l, name, TYPE_VOID, (Refs){arguments, COUNT_OF(arguments)}, 0);
+    }
+    return inst->op == OP_ORDERED_STORE ? NO_VALUE : lower_load_at(l, &value, bytes_at(0), type);
+}
+
 static Ref call_libatomic(Lowering *l, const Inst *inst) {
     Ref pointer = inst->args[0], order = c_ordering(l, inst->atomic.ordering);
     Refs with_value = {(Ref[]){pointer, inst->args[1], order}, 3};
@@ -72,12 +97,9 @@ static Ref call_libatomic(Lowering *l, const Inst *inst) {
     case OP_ATOMIC_RMW: return lower_call_runtime(l, "__atomic_exchange_16", TYPE_I128, with_value, 0);
     default: break;
     }
-    Ordering on_failure = inst->atomic.ordering;
-    if (on_failure == ORDER_RELEASE) on_failure = ORDER_RELAXED;
-    if (on_failure == ORDER_ACQ_REL) on_failure = ORDER_ACQUIRE;
     Inst expected = lower_temporary(l, TYPE_I128);
     lower_store_at(l, &expected, bytes_at(0), inst->args[1]);
-    Ref arguments[] = {pointer, expected.args[0], inst->args[2], order, c_ordering(l, on_failure)};
+    Ref arguments[] = {pointer, expected.args[0], inst->args[2], order, c_ordering_on_failure(l, inst)};
     lower_call_runtime(l, "__atomic_compare_exchange_16", TYPE_I8, (Refs){arguments, COUNT_OF(arguments)}, 0);
     return lower_load_at(l, &expected, bytes_at(0), TYPE_I128);
 }
@@ -90,15 +112,22 @@ static Ref with_integers(Lowering *l, const Inst *inst, Type type) {
     return inst->type == TYPE_VOID ? NO_VALUE : from_bits(l, result, type);
 }
 
+bool is_misaligned_atomic(const Lowering *l, const Inst *inst) {
+    return (i64)1 << inst->align_log2 < info_of_type(l, value_type(l, inst))->size.fixed;
+}
+
 Ref expand_atomic(Lowering *l, const Inst *inst) {
     Type type = value_type(l, inst);
     u32 bits = bits_in(l, type) * lanes_in(l, type);
     if (bits < 8 || bits > 128 || !is_power_of_two(bits)) return 0;
-    if (8U << inst->align_log2 < bits)
+    bool is_misaligned = is_misaligned_atomic(l, inst);
+    if (is_misaligned && l->job->target->device)
         ir_fail(l->fn->module, STATUS_UNSUPPORTED, l->source.loc,
                 "an atomic access of %u bytes must be aligned to as many on %s", bits / 8, l->job->target->name);
-    if (inst->op == OP_ATOMIC_RMW && inst->atomic.update != UPDATE_XCHG) return update_in_loop(l, inst);
+    if (inst->op == OP_ATOMIC_RMW && (inst->atomic.update != UPDATE_XCHG || is_misaligned))
+        return update_in_loop(l, inst);
     if (info_of_type(l, type)->kind != KIND_INT) return with_integers(l, inst, type);
+    if (is_misaligned) return call_generic_libatomic(l, inst, type);
     if (type == TYPE_I128) return call_libatomic(l, inst);
     if (inst->op == OP_ATOMIC_RMW) return update_in_loop(l, inst);
     if (inst->op == OP_CMPXCHG) return bits < 8 * WORD_BYTES ? widen_atomic(l, inst) : 0;

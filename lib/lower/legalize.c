@@ -64,6 +64,7 @@ static inline bool computes_on_i1(const Function *fn, const Inst *inst) {
 static inline Action ask_target(const Lowering *l, const Inst *inst) {
     if (UNLIKELY(computes_on_i1(l->fn, inst))) return ACTION_WIDEN;
     if (inst->op >= OP_CALL || inst->op == OP_PHI) return ACTION_LEGAL;
+    if (UNLIKELY(is_atomic(inst)) && is_misaligned_atomic(l, inst)) return ACTION_EXPAND;
     if (UNLIKELY(op_is_for_gpu(inst->op) && !l->job->target->device)) job_refuse(l->job, inst);
     return l->legality->action(l->job->cpu, l->fn, inst);
 }

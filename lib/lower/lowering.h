@@ -137,6 +137,7 @@ Ref lower_store_at(Lowering *l, const Inst *whole, Size offset, Ref value);
 Inst lower_temporary(Lowering *l, Type type);
 Ref lower_through_memory(Lowering *l, Ref value, Type type);
 Ref expand_copy(Lowering *l, const Inst *inst);
+bool is_misaligned_atomic(const Lowering *l, const Inst *inst);
 Ref expand_atomic(Lowering *l, const Inst *inst);
 Ref widen_atomic(Lowering *l, const Inst *inst);
 

@@ -86,6 +86,6 @@ void job_refuse(Job *job, const Inst *inst) {
     if (inst->op == OP_ORDERED_LOAD) name = inst->atomic.ordering == NOT_ATOMIC ? "load volatile" : "load atomic";
     if (inst->op == OP_ORDERED_STORE) name = inst->atomic.ordering == NOT_ATOMIC ? "store volatile" : "store atomic";
     ir_fail(job->module, STATUS_UNSUPPORTED, inst->loc ? inst->loc : ir_own_symbol(job->fn)->loc,
-            "'%s' of type %s is not supported on %s", name,
-            type_name(&job->module->types, type, &job->scratch), job->target->name);
+            "'%s' of type %s is not supported on %s", name, type_name(&job->module->types, type, &job->scratch),
+            job->target->name);
 }

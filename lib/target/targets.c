@@ -70,7 +70,8 @@ static _Noreturn void refuse_architecture(Env *env, Place place, Str triple) {
 }
 
 const Target *target_for_triple(Env *env, Place place, Str triple) {
-    static const char foreign_systems[][8] = {"windows", "mingw", "cygwin", "uefi", "darwin", "macos", "ios", "tvos", "watchos", "zos", "x32", "ilp32"};
+    static const char foreign_systems[][8] = {"windows", "mingw", "cygwin",  "uefi", "darwin", "macos",
+                                              "ios",     "tvos",  "watchos", "zos",  "x32",    "ilp32"};
     const char *dash = memchr(triple.data, '-', triple.length);
     const Target *target = target_named((Str){triple.data, dash ? (size_t)(dash - triple.data) : triple.length});
     if (!target) refuse_architecture(env, place, triple);
