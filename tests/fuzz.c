@@ -1,5 +1,4 @@
-/* The fuzzers from fixed seeds, and all that they have found. FUZZ_EFFORT multiplies the rounds. With FUZZ_CORPUS, the
- * test `seeds` writes the starting inputs for libFuzzer there. */
+/* The fuzzers from fixed seeds, and all that they have found. docs/robustness.md lists the settings. */
 #include "fuzz/fuzz.h"
 
 #include "base/vec.h"
@@ -18,6 +17,11 @@ typedef Vec(Str) Inputs;
 static u32 effort(void) {
     const char *setting = getenv("FUZZ_EFFORT");
     return setting ? (u32)strtoul(setting, NULL, 10) : 1;
+}
+
+static u64 first_random(int row) {
+    const char *setting = getenv("FUZZ_SEED");
+    return ((setting ? strtoull(setting, NULL, 10) : 0) + (u64)row) << 32;
 }
 
 static Inputs files_matching(const char *pattern) {
@@ -66,11 +70,13 @@ static void add_family(Inputs *seeds, const Family *family, bool is_scalable) {
 }
 
 static Inputs text_seeds(void) {
-    Inputs files = files_matching(SOURCE_DIR "/tests/{passes,programs,fuzz/seeds}/*.ll"), seeds = {0};
+    const char *chosen = getenv("FUZZ_FILES");
+    Inputs files = files_matching(chosen ? chosen : SOURCE_DIR "/tests/{passes,programs,fuzz/seeds}/*.ll"), seeds = {0};
     vec_each (file, &files)
         for (u32 machine = 0; machine < TARGET_COUNT; machine++)
             vec_push(test_arena(), &seeds,
                      fuzz_text_input(test_arena(), machine, 2 * seeds.count + machine / 2 * 6, *file));
+    if (chosen) return seeds;
     for (u32 i = 0; i < family_count; i++) add_family(&seeds, &families[i], false);
     for (u32 i = 0; i < scalable_family_count; i++) add_family(&seeds, &scalable_families[i], true);
     return seeds;
@@ -114,6 +120,7 @@ static void write_corpus(const Fuzzer *fuzzer, Inputs seeds) {
     }
 }
 
+/* For libFuzzer, which starts from what this writes in FUZZ_CORPUS. */
 TEST(seeds) {
     write_corpus(&text_fuzzer, text_seeds());
     write_corpus(&builder_fuzzer, builder_seeds(0));
@@ -134,9 +141,11 @@ static void fuzz(const Fuzzer *fuzzer, Inputs seeds, u64 random, u32 rounds) {
     ck_assert_uint_gt(compiled, rounds / 8);
 }
 
-TEST_EACH(mutated_text, BATCHES *effort()) { fuzz(&text_fuzzer, text_seeds(), (u64)row << 32, 600); }
-TEST_EACH(builder_calls, BATCHES *effort()) { fuzz(&builder_fuzzer, builder_seeds((u64)row), (u64)row << 32, 150); }
-TEST_EACH(damaged_saved_code, BATCHES *effort()) { fuzz(&saved_fuzzer, saved_seeds(), (u64)row << 32, 300); }
+TEST_EACH(mutated_text, BATCHES *effort()) { fuzz(&text_fuzzer, text_seeds(), first_random(row), 600); }
+TEST_EACH(builder_calls, BATCHES *effort()) {
+    fuzz(&builder_fuzzer, builder_seeds(first_random(row)), first_random(row), 150);
+}
+TEST_EACH(damaged_saved_code, BATCHES *effort()) { fuzz(&saved_fuzzer, saved_seeds(), first_random(row), 300); }
 
 /* Each finding is kept as text, whose first line chooses the machine and the way. */
 TEST(past_findings_compile) {

@@ -57,6 +57,7 @@ static const struct {
     {BODY("  call void asm \"nop\", \"\"()"), 2, 3, "inline assembly"},
     {BODY("  call void @llvm.x86.sse2.lfence()"), 2, 3, "llvm.x86.sse2.lfence is not supported"},
     {BODY("  %y = call i32 @llvm.smax.i32(i32 %x)"), 2, 3, "takes 2 arguments"},
+    {BODY("  call void @llvm.masked.store(<2 x i8> undef, ptr %p, <2 x i8> undef)\n  ret i32 0"), 2, 3, "lanes of i1"},
     {BODY("  cleanupret from %p unwind to caller"), 2, 3, "exceptions"},
 };
 

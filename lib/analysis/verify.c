@@ -170,6 +170,8 @@ static void check_inst(Verifier *v, Ref ref, Block block) {
     }
     v->has_exceptions |= op_is_for_exceptions(inst->op);
     if (!has_plain_types(fn, inst) && (inst->op != OP_RETURN || !v->is_legalized)) check_types(v, ref);
+    if (UNLIKELY(inst->op >= OP_MASKED_LOAD && inst->op <= OP_SCATTER) && !v->is_legalized)
+        require(v, ir_bits(fn, inst->args[op_has(inst->op, WRITES) ? 2 : 1]) == 1, ref, "a mask has lanes of i1");
     if (inst->op == OP_CALL) {
         if (inst->tail == TAIL_REQUIRED && !v->is_legalized) check_tail_call(v, ref);
         const char *fault = signature_fault(fn->module, ir_signature(fn->module, inst->signature));

@@ -2,6 +2,8 @@
 #include "text/lexer.h"
 #include "text/printer.h"
 
+#include "ir/gpu.h"
+
 #include <stdarg.h>
 
 static void print_decimal(Buffer *out, u64 value) {
@@ -32,7 +34,8 @@ static void print_escaped(Buffer *out, Str text) {
 
 void print_name(Printer *p, char sigil, Str name) {
     /* LLVM drops a first byte of 1, which also takes the special meaning from `llvm.`. */
-    bool is_special = sigil == '@' && (str_starts_with(name, STR("\1")) || str_starts_with(name, STR("llvm.")));
+    bool only_looks_intrinsic = str_starts_with(name, STR("llvm.")) && !is_nvvm_name(name);
+    bool is_special = sigil == '@' && (str_starts_with(name, STR("\1")) || only_looks_intrinsic);
     bool is_plain = !is_special && name.length && !char_is_digit(name.data[0]);
     for (size_t i = 0; i < name.length; i++) is_plain &= char_is_name(name.data[i]);
     buffer_byte(p->out, (u8)sigil);

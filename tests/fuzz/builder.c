@@ -167,8 +167,7 @@ static bool run(Str input) {
     for (u32 left = choose(s, 3); left; left--) add_global(s);
     for (u32 left = 1 + choose(s, 2); left; left--) add_function(s, left == 1);
     if (getenv("FUZZ_SHOW_IR") && !cg_module_verify(s->module))
-        (void)printf(";%c%c\n%s", 'a' + machine, 'a' + way, cg_module_print(s->module, NULL));
-    (void)fflush(stdout);
+        (void)fprintf(stderr, ";%c%c\n%s", 'a' + machine, 'a' + way, cg_module_print(s->module, NULL));
     return fuzz_compile(s->module, way);
 }
 

@@ -4,11 +4,14 @@
 #include "base/vec.h"
 
 #include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { HEADER = 4, TRIES = 40 };
 
 static bool run(Str input) {
     if (input.length < HEADER) return false;
+    if (getenv("FUZZ_SHOW_IR")) (void)fprintf(stderr, "%.*s\n", STR_ARG(input));
     cg_module *module = fuzz_new_module((u8)(input.data[1] - 'a'));
     cg_module_parse(module, input.data, input.length);
     return fuzz_compile(module, (u8)(input.data[2] - 'a'));
