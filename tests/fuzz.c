@@ -152,3 +152,12 @@ TEST(past_findings_compile) {
     Inputs findings = files_matching(SOURCE_DIR "/tests/fuzz/findings/*.ll");
     vec_each (finding, &findings) EXPECT(text_fuzzer.run(*finding), "this is refused:\n%s", finding->data);
 }
+
+/* Its text is a store and a load. */
+TEST(an_opaque_value_needs_a_size) {
+    cg_module *module = cg_module_new("m");
+    cg_type *word = cg_type_int(module, 32), *fields[] = {word, cg_type_scalable_vector(module, word, 4)};
+    cg_builder *b = define(module, "f", word, cg_type_struct(module, fields, COUNT_OF(fields)), 1);
+    ck_assert_ptr_null(cg_build_unary(b, CG_OP_OPAQUE, cg_builder_param(b, 0)));
+    EXPECT_CONTAINS(cg_module_error(module), "a type with a size");
+}

@@ -403,8 +403,8 @@ static const char *rule(const Typed *t) {
              "a condition of one i1, or of one for each lane");
         NEED(t->y == t->result && t->z == t->result, "two values of one type");
         return NULL;
-    case OP_FREEZE:
-    case OP_OPAQUE: return t->x == t->result ? NULL : "a result of its operand's type";
+    case OP_OPAQUE: NEED(about(t, t->x)->sized, "a type with a size"); FALLTHROUGH;
+    case OP_FREEZE: return t->x == t->result ? NULL : "a result of its operand's type";
     case OP_EXTRACT:
     case OP_INSERT: return member_rule(t);
     case OP_MEMCPY:
