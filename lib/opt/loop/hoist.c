@@ -41,10 +41,9 @@ static void survey(LoopWalk *walk) {
             if (is_on_the_way && loop_always_runs(loop, block)) map_put(&walk->arena, &h->certain, ref, true);
         }
         if (h->writers.count > MAX_WRITERS && !is_on_the_way) return;
-        vec_each (succ, &ir_block(fn, block)->succs) {
-            u32 to = loop->loops->position[succ->block];
-            is_on_the_way &= loop_has_block(loop, succ->block) && to > loop->loops->position[block];
-        }
+        const u32 *position = loop->loops->position; /* which a block that rotation has added lacks */
+        vec_each (succ, &ir_block(fn, block)->succs)
+            is_on_the_way &= loop_has_block(loop, succ->block) && position[succ->block] > position[block];
     }
 }
 
