@@ -170,7 +170,8 @@ TEST_EACH(the_deepest_nests_fit_a_small_stack, TARGET_COUNT) {
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, POISON_GAP != 0 ? 8 * SMALL_STACK : SMALL_STACK);
-    ck_assert_int_eq(pthread_create(&thread, &attributes, check_nesting, &(u32){(u32)row}), 0);
+    u32 target = (u32)row;
+    ck_assert_int_eq(pthread_create(&thread, &attributes, check_nesting, &target), 0);
     pthread_join(thread, NULL);
 }
 

@@ -55,7 +55,8 @@ Reg rvv_mask_logic(Selector *s, const Inst *inst, Lanes lanes) {
     }
     if (opposite_of(s, x)) SWAP(x, y);
     Ref opposite = opposite_of(s, y);
-    return on_masks(s, lanes, (opposite ? with_opposite : plain)[inst->op - OP_AND], x, opposite ? opposite : y);
+    return opposite ? on_masks(s, lanes, with_opposite[inst->op - OP_AND], x, opposite)
+                    : on_masks(s, lanes, plain[inst->op - OP_AND], x, y);
 }
 
 static bool can_be_masked(const Selector *s, Ref arm) {
