@@ -31,6 +31,28 @@ TEST(arena_reuses_released_memory) {
     ck_assert_int_eq(*kept, 42);
 }
 
+static void count_to(Arena *arena, U32Vec *numbers, u32 end) {
+    for (u32 i = numbers->count; i < end; i++) vec_push(arena, numbers, i);
+}
+
+TEST(outgrown_large_tables_are_used_again) {
+    enum { COUNT = ARENA_LARGE_TABLE };
+    Arena arena = arena_make(test_env());
+    U32Vec older = {0}, newer = {0}, last = {0};
+    count_to(&arena, &older, COUNT / 2);
+    const u32 *outgrown = older.items;
+    count_to(&arena, &older, COUNT);
+    ArenaMark mark = arena_mark(&arena);
+    count_to(&arena, &newer, COUNT / 2);
+    ck_assert_ptr_eq(newer.items, outgrown);
+    count_to(&arena, &newer, COUNT);
+    arena_release(&arena, mark);
+    count_to(&arena, &last, COUNT);
+    ck_assert_ptr_eq(last.items, newer.items);
+    for (u32 i = 0; i < COUNT; i++)
+        if (older.items[i] != i) ck_abort_msg("item %u has changed", i);
+}
+
 typedef struct Budget {
     size_t used, limit;
 } Budget;

@@ -8,12 +8,16 @@ typedef struct Arena {
     Env *env;
     Chunk *top;
     char *next, *end;
+    Chunk *tables; /* each holds one large table, and goes back when that is outgrown; newest first */
 } Arena;
 
 typedef struct ArenaMark {
     Chunk *top;
     char *next;
+    size_t last_table;
 } ArenaMark;
+
+enum { ARENA_LARGE_TABLE = 1 << 19 };
 
 static inline Arena arena_make(Env *env) { return (Arena){.env = env}; }
 /* Starts a new chunk with room for `size` bytes. */
@@ -37,11 +41,17 @@ static inline void *arena_alloc_zeroed(Arena *arena, size_t size) { return memse
 void *arena_copy(Arena *arena, const void *memory, size_t size);
 /* The copy is followed by a zero byte. */
 Str arena_copy_str(Arena *arena, Str text);
+/* For a table that may be outgrown. If it is large, dropping it lets the memory be used again. */
+void *arena_alloc_table(Arena *arena, size_t size);
+void arena_drop_table(Arena *arena, void *memory, size_t size);
 /* Pointers into the old memory are dead afterwards. */
 void *arena_grow(Arena *arena, void *memory, size_t old_size, size_t new_size);
 
 /* Releasing frees all that came after the mark, so nothing older may grow in between. */
-static inline ArenaMark arena_mark(const Arena *arena) { return (ArenaMark){arena->top, arena->next}; }
+static inline ArenaMark arena_mark(const Arena *arena) {
+    return (ArenaMark){arena->top, arena->next, arena->tables ? arena->tables->serial : 0};
+}
+
 void arena_release(Arena *arena, ArenaMark mark);
 /* Frees everything; the arena stays usable. */
 static inline void arena_clear(Arena *arena) { arena_release(arena, (ArenaMark){0}); }

@@ -45,6 +45,7 @@ typedef struct Chunk {
     struct Chunk *older, *newer; /* among all the chunks of the Env */
     struct Chunk *below;         /* in its arena, or among the spare ones */
     size_t size;                 /* with this header; a power of two */
+    size_t serial;               /* among the large tables of its arena */
 } Chunk;
 
 enum { CHUNK_CLASSES = 48 };

@@ -19,6 +19,8 @@ static u32 capacity_for(Arena *arena, u32 count) {
     return MAX(1U << log2_ceil(2 * (u64)count), (u32)LEAST_CAPACITY);
 }
 
+static void *empty_table(Arena *arena, size_t size) { return memset(arena_alloc_table(arena, size), 0, size); }
+
 static void index_place(Index *index, IndexEntry entry) {
     u32 mask = index->capacity - 1, at = entry.hash & mask;
     while (index->entries[at].id) at = (at + 1) & mask;
@@ -29,9 +31,10 @@ void index_reserve(Arena *arena, Index *index, u32 count) {
     if (count <= index->capacity / 2) return;
     Index old = *index;
     u32 capacity = capacity_for(arena, count);
-    *index = (Index){arena_zeroed(arena, IndexEntry, capacity), old.count, capacity};
+    *index = (Index){empty_table(arena, capacity * sizeof(IndexEntry)), old.count, capacity};
     for (u32 at = 0; at < old.capacity; at++)
         if (old.entries[at].id) index_place(index, old.entries[at]);
+    arena_drop_table(arena, old.entries, old.capacity * sizeof(IndexEntry));
 }
 
 void index_add(Arena *arena, Index *index, u32 hash, u32 id) {
@@ -54,9 +57,10 @@ u32 *map_slot(Arena *arena, Map *map, u64 key) {
     if (!entry || map->count >= map->capacity / 2) {
         Map old = *map;
         u32 capacity = capacity_for(arena, old.count + 1);
-        *map = (Map){arena_zeroed(arena, MapEntry, capacity), old.count, capacity};
+        *map = (Map){empty_table(arena, capacity * sizeof(MapEntry)), old.count, capacity};
         for (u32 at = 0; at < old.capacity; at++)
             if (old.entries[at].used) *map_find(map, old.entries[at].key) = old.entries[at];
+        arena_drop_table(arena, old.entries, old.capacity * sizeof(MapEntry));
         entry = map_find(map, key);
     }
     map->count++;

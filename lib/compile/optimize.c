@@ -19,7 +19,7 @@ static void compact(Job *job) {
 
 /* A function that has grown leaves its old arrays behind in further chunks, which the next one can use. */
 static void shed_outgrown_memory(Job *job) {
-    if (!job->fn->arena.top->below) return;
+    if (ir_function_is_huge(job->fn) || !job->fn->arena.top->below) return;
     Function packed;
     ir_function_pack(&packed, job->fn);
     ir_function_free(job->fn);

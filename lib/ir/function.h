@@ -86,6 +86,10 @@ Function *ir_define_function(Module *module, SymbolId symbol, u32 insts, u32 blo
 u64 ir_module_size(const Module *module);
 /* Copies `fn` as it is into one new allocation that leaves little room to spare. */
 void ir_function_pack(Function *packed, const Function *fn);
+/* Packing such a one would gain nothing: its arrays leave no old copies behind. */
+static inline bool ir_function_is_huge(const Function *fn) {
+    return fn->insts.count >= ARENA_LARGE_TABLE / sizeof(Inst);
+}
 static inline void ir_function_free(Function *fn) { arena_clear(&fn->arena); }
 
 static inline Inst *ir_inst(const Function *fn, Ref ref) { return &fn->insts.items[ref]; }

@@ -95,6 +95,11 @@ void read_body(Reader *r, SymbolId symbol, const Key *names) {
     draft_finish(&r->draft);
     r->function = r->first_built = 0;
 
+    if (ir_function_is_huge(fn)) {
+        *owner->body = *fn;
+        fn->arena = arena_make(module->env);
+        return;
+    }
     r->most_insts = MAX(r->most_insts, fn->insts.count);
     r->most_blocks = MAX(r->most_blocks, fn->blocks.count);
     ir_function_pack(owner->body, fn);

@@ -191,7 +191,8 @@ Str lex_name(Lexer *in) {
 }
 
 Key lex_key_of_name(Lexer *in, Str name) {
-    u32 hash = hash_str(name);
+    /* Names such as x10 to x19 tend to come together, and so share cache lines. */
+    u32 hash = name.length ? hash_bytes(name.data, name.length - 1) + (u8)name.data[name.length - 1] : 0;
     index_each_match (known, &in->name_index, hash)
         if (str_equal(in->names.items[known], name)) return 2 * known + 1;
     index_add(in->arena, &in->name_index, hash, in->names.count);
