@@ -9,7 +9,8 @@ static Action atomic_action(const Function *fn, const Inst *inst) {
     if (inst->atomic.ordering == NOT_ATOMIC) return value->scalable ? sve_action(fn, inst) : ACTION_LEGAL;
     if (inst->op == OP_ATOMIC_RMW && (inst->atomic.update > UPDATE_XOR || inst->atomic.update == UPDATE_NAND))
         return ACTION_EXPAND;
-    return legal_if((value->kind == KIND_INT || value->kind == KIND_POINTER) && 8U << inst->align_log2 >= value->bits);
+    return legal_if((value->kind == KIND_INT || value->kind == KIND_POINTER) &&
+                    (u64)8 << inst->align_log2 >= value->bits);
 }
 
 static bool is_funnel(const Function *fn, const Inst *inst) {
