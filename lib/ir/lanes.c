@@ -102,6 +102,7 @@ Size ir_lanes_size(const Function *fn, Type vector, u64 lanes) {
 
 Type ir_with_lanes(Function *fn, Type vector, u64 lanes) {
     const TypeInfo *info = ir_info(fn, vector);
+    if (info->kind == KIND_VECTOR && info->count == lanes) return vector;
     return type_vector(&fn->module->types, info->element, lanes, info->scalable);
 }
 

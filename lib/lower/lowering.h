@@ -38,6 +38,11 @@ typedef struct MaskPlan {
     u8 wanted; /* by its users, or-ed */
 } MaskPlan;
 
+typedef struct KnownForm {
+    Type type;
+    Form form;
+} KnownForm;
+
 typedef struct Lowering {
     Builder b; /* first, so that its hook can find the rest */
     Job *job;
@@ -56,6 +61,7 @@ typedef struct Lowering {
     MaskPlan *mask_plan;   /* by Ref of the input, if it has masks */
     u32 mask_width;        /* what the plan says for `source`, or 0 */
     u64 work_left;         /* in new instructions */
+    KnownForm recent_forms[16];
 } Lowering;
 
 /* legalize.c */
@@ -180,7 +186,10 @@ static inline Size bytes_at(u64 offset) { return (Size){(i64)offset, 0}; }
 static inline Refs new_refs(Lowering *l, u32 count) { return (Refs){arena_zeroed(l->arena, Ref, count), count}; }
 static inline bool is_plain_type(const Lowering *l, Type type) { return l->plain_types >> MIN(type, 31U) & 1; }
 static inline Form form_of(Lowering *l, Type type) {
-    return is_plain_type(l, type) ? (Form){FORM_LEGAL, type, 1, 1} : lower_find_form(l, type);
+    if (is_plain_type(l, type)) return (Form){FORM_LEGAL, type, 1, 1};
+    KnownForm *known = &l->recent_forms[type % COUNT_OF(l->recent_forms)];
+    if (known->type != type) *known = (KnownForm){type, lower_find_form(l, type)};
+    return known->form;
 }
 static inline bool is_legal_type(Lowering *l, Type type) { return form_of(l, type).kind == FORM_LEGAL; }
 static inline bool is_legal(Lowering *l, Inst inst) { return lower_action(l, inst) == ACTION_LEGAL; }
