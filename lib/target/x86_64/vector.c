@@ -167,11 +167,21 @@ static Reg multiply_in_pairs(Selector *s, u32 op, u32 size, Reg left, Reg right,
     return vector_by_imm(s, X86_PSHUFD, size, halves, 0xd8);
 }
 
-static Reg multiply_quadwords(Selector *s, u32 size, Reg left, Reg right) {
-    Reg first = combine(s, X86_PMULUDQ, size, vector_by_imm(s, X86_PSRLQ_IMM, size, left, 32), right);
-    Reg second = combine(s, X86_PMULUDQ, size, vector_by_imm(s, X86_PSRLQ_IMM, size, right, 32), left);
-    Reg cross = vector_by_imm(s, X86_PSLLQ_IMM, size, combine(s, X86_PADDQ, size, first, second), 32);
-    return combine(s, X86_PADDQ, size, combine(s, X86_PMULUDQ, size, left, right), cross);
+/* The high half of each lane of `factor` times the low half of `other`; 0 if that is known to be zero. */
+static Reg cross_product(Selector *s, Shape shape, Ref factor, Reg other) {
+    if (is_extended_from(s, factor, OP_ZEXT, 32)) return 0;
+    Rm high = ir_is_const(s->fn, factor)
+                  ? vector_repeating(s, shape, ir_const_bits(s->fn, factor) >> 32)
+                  : in_register(vector_by_imm(s, X86_PSRLQ_IMM, shape.size, select_use(s, factor), 32));
+    return vector_binary(s, x86(X86_PMULUDQ, shape.size), other, high);
+}
+
+/* At least one factor has a high half. */
+static Reg multiply_quadwords(Selector *s, const Inst *inst, Shape shape, Reg left, Reg right) {
+    Reg first = cross_product(s, shape, inst->args[0], right), second = cross_product(s, shape, inst->args[1], left);
+    Reg cross = first && second ? combine(s, X86_PADDQ, shape.size, first, second) : first | second;
+    cross = vector_by_imm(s, X86_PSLLQ_IMM, shape.size, cross, 32);
+    return combine(s, X86_PADDQ, shape.size, combine(s, X86_PMULUDQ, shape.size, left, right), cross);
 }
 
 static u32 single_multiply(const Selector *s, const Inst *inst, Shape shape) {
@@ -187,7 +197,7 @@ static Reg select_multiply(Selector *s, const Inst *inst, Shape shape) {
     u32 op = single_multiply(s, inst, shape);
     if (op) return on_values(s, x86(op, shape.size), inst->args[0], inst->args[1], true);
     Reg left = select_use(s, inst->args[0]), right = select_use(s, inst->args[1]);
-    if (shape.lane_log2 == 3) return multiply_quadwords(s, shape.size, left, right);
+    if (shape.lane_log2 == 3) return multiply_quadwords(s, inst, shape, left, right);
     return multiply_in_pairs(s, inst->op == OP_SMULH ? X86_PMULDQ : X86_PMULUDQ, shape.size, left, right,
                              inst->op != OP_MUL);
 }
