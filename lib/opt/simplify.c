@@ -16,8 +16,9 @@ typedef struct Simplifier {
     const Dominators *tree;
     Builder b;
     Block block;
-    U32Vec uses;  /* by Ref; only roughly right */
-    Index values; /* the pure instructions so far */
+    U32Vec uses;        /* by Ref; only roughly right */
+    U32Vec first_users; /* by Ref: the first pure instruction so far whose newest operand it is */
+    Index later_users;  /* the other pure instructions */
     Conditions conditions;
     KnownMemory memory;
     bool may_add_loads, cut_edges;
@@ -33,6 +34,7 @@ static bool agree(Simplifier *s, Changed change) {
 static void cover_new_values(Simplifier *s) {
     if (s->uses.count >= s->fn->insts.count) return;
     vec_extend_to(&s->job->scratch, &s->uses, s->fn->insts.count + s->fn->insts.count / 8 + 8);
+    vec_extend_to(&s->job->scratch, &s->first_users, s->uses.count);
     s->b.uses = s->uses.items;
     s->b.counted = s->uses.count;
 }
@@ -80,21 +82,36 @@ static bool same_value(const Function *fn, const Inst *a, const Inst *b) {
 }
 
 /* In a preorder walk, a like value that does not dominate this one is of no further use, and gives up its entry. */
+static bool meet_like_value(Simplifier *s, Ref *entry, Ref ref) {
+    Inst *earlier = ir_inst(s->fn, *entry);
+    const Inst *inst = ir_inst(s->fn, ref);
+    if (!same_value(s->fn, earlier, inst)) return false;
+    if (!dominates(s->tree, earlier->block, s->block)) {
+        *entry = ref;
+    } else if (agree(s, CHANGED_CODE)) {
+        earlier->flags &= inst->flags;
+        replace(s, ref, *entry);
+    }
+    return true;
+}
+
+/* Most instructions are the first to use their newest operand. Filing them under it needs no hash, and stays in the
+ * cache however large the function is. */
 static void number_value(Simplifier *s, Ref ref) {
     const Inst *inst = ir_inst(s->fn, ref);
-    u32 hash = hash_value(s->fn, inst), cursor = hash;
-    for (Ref known; (known = index_next_match(&s->values, hash, &cursor));) {
-        Inst *earlier = ir_inst(s->fn, known);
-        if (!same_value(s->fn, earlier, inst)) continue;
-        if (!dominates(s->tree, earlier->block, s->block)) {
-            s->values.entries[(cursor - 1) & (s->values.capacity - 1)].id = ref;
-        } else if (agree(s, CHANGED_CODE)) {
-            earlier->flags &= inst->flags;
-            replace(s, ref, known);
-        }
+    Ref newest = 0;
+    ir_each_operand (operand, s->fn, inst) newest = MAX(newest, *operand);
+    cover_new_values(s);
+    Ref *first = &s->first_users.items[newest];
+    if (!*first) {
+        *first = ref;
         return;
     }
-    index_add(&s->job->scratch, &s->values, hash, ref);
+    if (meet_like_value(s, first, ref)) return;
+    u32 hash = hash_value(s->fn, inst);
+    for (u32 cursor = hash; index_next_match(&s->later_users, hash, &cursor);)
+        if (meet_like_value(s, &s->later_users.entries[(cursor - 1) & (s->later_users.capacity - 1)].id, ref)) return;
+    index_add(&s->job->scratch, &s->later_users, hash, ref);
 }
 
 static void update_operands(Simplifier *s, Ref ref) {
@@ -320,7 +337,7 @@ static Changed simplify(Job *job, bool may_add_loads) {
     s.conditions = (Conditions){.fn = fn, .arena = &job->scratch, .tree = tree};
     cover_new_values(&s);
     s.memory = known_memory_make(job, s.uses.items);
-    index_reserve(&job->scratch, &s.values, fn->insts.count / 4);
+    index_reserve(&job->scratch, &s.later_users, fn->insts.count / 16);
 
     Block *preorder = arena_array(&job->scratch, Block, tree->order.count + 1);
     for (u32 i = 0; i < tree->order.count; i++)
